@@ -1,0 +1,68 @@
+// Package origin lets a source say where its rows come from, for the code that
+// must go there itself: a cluster that reads the same place, and a repair.
+package origin
+
+import (
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+// Of returns the [File], [Database], [Query] or [Catalog] that describes src,
+// or nil for a source that can only be streamed.
+func Of(src source.Source) any {
+	if d, ok := src.(interface{ Origin() any }); ok {
+		return d.Origin()
+	}
+	return nil
+}
+
+// File is a file, directory or glob.
+type File struct {
+	// Format is "parquet", "csv", "json" or "hudi".
+	Format string
+	Path   string
+	// Options are Spark reader options, with lower-case names.
+	Options map[string]string
+	// Schema is the declared schema, or nil.
+	Schema *arrow.Schema
+	// Zone is the zone of zoneless timestamps, or nil.
+	Zone *time.Location
+}
+
+// Database is a table or subquery on a server.
+type Database struct {
+	// Dialect is "sqlserver", "postgres" or "mysql".
+	Dialect string
+	// JDBC returns a JDBC URL that holds no credentials, and the credentials.
+	JDBC func() (url, user, password string, err error)
+	// From is the quoted table name, or the subquery with its alias.
+	From       string
+	IsSubquery bool
+	// Where is a condition in the server's SQL, or "".
+	Where           string
+	PartitionColumn string
+	Partitions      int
+	// Zone is the zone of zoneless timestamps, or nil.
+	Zone *time.Location
+}
+
+// Query is SQL over another source: a whole statement, or only a condition.
+type Query struct {
+	Input source.Source
+	// SQL names Input by Placeholder. It is "" when Where is set.
+	SQL, Placeholder string
+	// Dialect is "spark" or "duckdb".
+	Dialect string
+	// Where is a Spark SQL condition.
+	Where string
+}
+
+// Catalog is a table that a Spark cluster knows by name.
+type Catalog struct {
+	// Remote returns the cluster's URL, which may hold a token.
+	Remote func() string
+	Table  string
+}
