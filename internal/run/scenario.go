@@ -1,0 +1,44 @@
+// Package run carries out one scenario: it applies the timeout, retries,
+// writes the result files and keeps the logs. The matchers, the generated
+// specs and the command all go through it.
+package run
+
+import (
+	"time"
+
+	"github.com/sourcecompare/sourcecompare/diff"
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+// Scenario is a comparison that is ready to run.
+type Scenario struct {
+	Name        string
+	Left, Right source.Source
+	Options     diff.Options
+	// Timeout bounds the whole scenario, retries included. Zero is no limit.
+	Timeout time.Duration
+	Retry   Retry
+	Outputs Outputs
+	// Warnings are those that are known before the run, such as a config's.
+	Warnings []string
+}
+
+// Retry repeats a scenario whose sides differ, so that a replica can catch up.
+// The zero value makes one attempt.
+type Retry struct {
+	// For is how long after the start another attempt may begin.
+	For time.Duration
+	// Every is the pause between attempts. Zero is one second.
+	Every time.Duration
+}
+
+// Outputs says which result files a scenario leaves.
+type Outputs struct {
+	// Dir is made if it is missing. With "", no file is written.
+	Dir string
+	CSV bool
+	// NoHeader and Separator are the CSV file's options; "" is a comma.
+	NoHeader   bool
+	Separator  string
+	JSON, HTML bool
+}
