@@ -1,0 +1,14 @@
+// Command sourcecompare proves that two tabular sources hold the same data.
+// It exits with 0 if they do, 1 if they differ, and 2 if it could not tell.
+// Run "sourcecompare help" for its commands.
+package main
+
+import (
+	"os"
+
+	"github.com/sourcecompare/sourcecompare/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main())
+}
