@@ -1,0 +1,66 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ci-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  checks:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    env:
+      # The runner has Docker, so the SQL Server suite may not skip.
+      SOURCECOMPARE_SQLSERVER_REQUIRED: "true"
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - name: Remove the runner's MySQL, which MariaDB conflicts with
+        run: |
+          sudo apt-get purge -qy 'mysql-server*' 'mysql-client*'
+          sudo rm -rf /var/lib/mysql
+      - run: bash .ci/run --junit-report=junit.xml --output-dir=results --github-output
+      - name: Keep JUnit and result files
+        if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: results
+          path: "**/results/"
+
+  without-cgo:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    strategy:
+      matrix:
+        goos: [linux, darwin, windows]
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: go build ./...
+        env:
+          CGO_ENABLED: "0"
+          GOOS: ${{ matrix.goos }}
+
+  race:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: go test -race ./diff/... ./dwmatch ./loaders ./internal/run
