@@ -1,0 +1,275 @@
+package spelling
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// A pattern is a compiled java.time pattern, as Spark reads by it: letters in
+// any case, two-digit years in 2000 to 2099, and missing fields from 1970-01-01.
+type pattern struct {
+	steps    []step
+	mismatch error
+}
+
+// A step is a run of one pattern letter, a literal, or an optional section.
+type step struct {
+	letter   byte
+	count    int
+	reserve  int // digits to leave for the fixed-width fields that follow at once
+	literal  string
+	optional []step
+}
+
+const maxOptionalDepth = 20
+
+func compilePattern(text string) (*pattern, error) {
+	steps, rest, err := compileSteps(text, 0)
+	if err == nil && rest != "" {
+		err = errors.New("a ] has no [")
+	}
+	return &pattern{steps: steps, mismatch: fmt.Errorf("it does not fit the format %q", text)}, err
+}
+
+// compileSteps stops before a closing bracket.
+func compileSteps(text string, depth int) (steps []step, rest string, err error) {
+	for text != "" && text[0] != ']' {
+		var s step
+		switch c := text[0]; {
+		case c == '[':
+			if depth == maxOptionalDepth {
+				return nil, "", errors.New("optional sections are nested too deeply")
+			}
+			if s.optional, text, err = compileSteps(text[1:], depth+1); err != nil {
+				return nil, "", err
+			}
+			text = strings.TrimPrefix(text, "]")
+		case c == '\'':
+			if s.literal, text, err = cutQuoted(text); err != nil {
+				return nil, "", err
+			}
+		case isLetter(c):
+			s.letter, s.count = c, len(text)-len(strings.TrimLeft(text, text[:1]))
+			if err := s.check(); err != nil {
+				return nil, "", err
+			}
+			text = text[s.count:]
+		default:
+			s.literal, text = text[:1], text[1:]
+		}
+		s.literal = lowerASCII(s.literal)
+		steps = append(steps, s)
+	}
+	for i := len(steps) - 2; i >= 0; i-- {
+		if least, most := steps[i+1].digits(); most > 0 {
+			steps[i].reserve = steps[i+1].reserve + least
+		}
+	}
+	return steps, text, nil
+}
+
+func lowerASCII(text string) string {
+	b := []byte(text)
+	for i, c := range b {
+		if isLetter(c) {
+			b[i] |= 0x20
+		}
+	}
+	return string(b)
+}
+
+func cutQuoted(text string) (literal, rest string, err error) {
+	if strings.HasPrefix(text, "''") {
+		return "'", text[2:], nil
+	}
+	for rest = text[1:]; ; rest = rest[1:] {
+		part, after, closed := strings.Cut(rest, "'")
+		if !closed {
+			return "", "", errors.New("a ' is not closed")
+		}
+		if literal, rest = literal+part, after; !strings.HasPrefix(rest, "'") {
+			return literal, rest, nil
+		}
+		literal += "'"
+	}
+}
+
+func (s *step) check() error {
+	var most int
+	switch s.letter {
+	case 'd', 'H', 'k', 'h', 'K', 'm', 's', 'V':
+		most = 2
+	case 'a':
+		most = 1
+	case 'D':
+		most = 3
+	case 'y', 'u', 'M', 'L', 'E', 'z', 'O':
+		most = 4
+	case 'X', 'x', 'Z':
+		most = 5
+	case 'S':
+		most = 9
+	case 'Y':
+		return errors.New("Y is the week-based year, which can't be read; the year is y")
+	default:
+		return fmt.Errorf("the pattern letter %c is not supported; put text in single quotes", s.letter)
+	}
+	if s.count > most {
+		return fmt.Errorf("the pattern letter %c is repeated more than %d times", s.letter, most)
+	}
+	return nil
+}
+
+// digits returns how many digits the step takes, or zeros if it is no number.
+func (s *step) digits() (least, most int) {
+	switch s.letter {
+	case 'y', 'u':
+		if s.count == 2 {
+			return 2, 2
+		}
+		return s.count, 4
+	case 'M', 'L', 'd', 'H', 'k', 'h', 'K', 'm', 's':
+		if s.count <= 2 {
+			return s.count, 2
+		}
+	case 'D':
+		return s.count, 3
+	case 'S':
+		return s.count, s.count
+	}
+	return 0, 0
+}
+
+// A reading is the state of a match, copied to undo an optional section.
+type reading struct {
+	cursor
+	moment
+	dayOfYear, weekday  int // from 1; 0 if not given
+	halfDay             int // 1 for AM, 2 for PM
+	hasDate, twelveHour bool
+}
+
+func (p *pattern) read(m *moment, text []byte) error {
+	r := reading{cursor: cursor{rest: text}, moment: moment{year: 1970, month: 1, day: 1}}
+	if !r.match(p.steps) || !r.done() {
+		return p.mismatch
+	}
+	if !r.resolve() {
+		return errNoSuchTime
+	}
+	*m = r.moment
+	return nil
+}
+
+// resolve joins the fields that say the same thing in different ways.
+func (r *reading) resolve() bool {
+	if r.dayOfYear > 0 {
+		month, day := 1, r.dayOfYear
+		for ; month < 12 && day > daysIn(r.moment.year, month); month++ {
+			day -= daysIn(r.moment.year, month)
+		}
+		if r.hasDate && (month != r.month || day != r.day) {
+			return false
+		}
+		r.month, r.day = month, day
+	}
+	if r.twelveHour && r.halfDay == 2 {
+		r.hour += 12
+	}
+	if !r.valid() || r.halfDay != 0 && r.halfDay != 1+r.hour/12 {
+		return false
+	}
+	return r.weekday == 0 || r.weekday == 1+int(daysSince1970(r.moment.year, r.month, r.day)%7+7)%7
+}
+
+func (r *reading) match(steps []step) bool {
+	for i := range steps {
+		s := &steps[i]
+		switch {
+		case s.letter != 0:
+			if !r.field(s) {
+				return false
+			}
+		case s.optional != nil:
+			if before := *r; !r.match(s.optional) {
+				*r = before
+			}
+		case len(r.rest) >= len(s.literal) && is(r.rest[:len(s.literal)], s.literal):
+			r.rest = r.rest[len(s.literal):]
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+func (r *reading) field(s *step) bool {
+	least, most := s.digits()
+	if s.letter == 'S' {
+		return r.fraction(&r.moment, most)
+	}
+	if most == 0 {
+		return r.word(s)
+	}
+	if least < most && s.reserve > 0 {
+		most = max(least, min(most, countDigits(r.rest)-s.reserve))
+	}
+	v, n := r.number(most)
+	ok := n >= least
+	switch s.letter {
+	case 'y', 'u':
+		if r.moment.year = v; s.count == 2 {
+			r.moment.year += 2000
+		}
+	case 'M', 'L':
+		r.month, r.hasDate = v, true
+	case 'd':
+		r.day, r.hasDate = v, true
+	case 'D':
+		r.dayOfYear, ok = v, ok && v > 0
+	case 'H':
+		r.hour = v
+	case 'k':
+		r.hour, ok = v%24, ok && v >= 1 && v <= 24
+	case 'h':
+		r.hour, r.twelveHour, ok = v%12, true, ok && v >= 1 && v <= 12
+	case 'K':
+		r.hour, r.twelveHour, ok = v, true, ok && v < 12
+	case 'm':
+		r.minute = v
+	case 's':
+		r.second = v
+	}
+	return ok
+}
+
+func (r *reading) word(s *step) bool {
+	switch s.letter {
+	case 'M', 'L':
+		month, ok := r.name(monthNames)
+		r.month, r.hasDate = month+1, true
+		return ok
+	case 'E':
+		day, ok := r.name(weekdayNames)
+		r.weekday = day + 1
+		return ok
+	case 'a':
+		for i, half := range [...]string{"am", "pm"} {
+			if len(r.rest) >= 2 && is(r.rest[:2], half) {
+				r.halfDay, r.rest = i+1, r.rest[2:]
+				return true
+			}
+		}
+		return false
+	}
+	if r.hasOffset { // a region after an offset adds nothing
+		return len(r.zoneName()) > 0
+	}
+	// A region's offset depends on the time, which must be complete by now.
+	resolved := *r
+	resolved.resolve()
+	ok := r.zone(&resolved.moment)
+	r.moment.offset, r.hasOffset = resolved.moment.offset, ok
+	return ok
+}

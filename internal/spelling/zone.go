@@ -1,0 +1,82 @@
+package spelling
+
+import (
+	"fmt"
+	"time"
+	_ "time/tzdata" // zones must not depend on the machine
+)
+
+const secondsPerDay = 86400
+
+// Zone returns the zone with an IANA name or an offset such as "+02:00" or
+// "UTC-5". "" is UTC. The machine's own zone has no name here.
+func Zone(name string) (*time.Location, error) {
+	if name == "" {
+		return time.UTC, nil
+	}
+	c := cursor{rest: []byte(name)}
+	if offset, ok := c.offset(); ok && c.done() {
+		return fixedZone(offset), nil
+	}
+	if name != "Local" && name != "localtime" {
+		if zone, err := time.LoadLocation(name); err == nil {
+			return zone, nil
+		}
+	}
+	return nil, fmt.Errorf(`unknown time zone %q: use an IANA name such as "Europe/Berlin", or an offset such as "+02:00"`, name)
+}
+
+// ZoneName returns the name under which [Zone] finds zone again: "" for UTC or
+// nil, and an offset for a fixed zone, whatever it is called.
+func ZoneName(zone *time.Location) (string, error) {
+	if zone == nil || zone == time.UTC {
+		return "", nil
+	}
+	at := time.Unix(0, 0).In(zone)
+	if start, end := at.ZoneBounds(); start.IsZero() && end.IsZero() {
+		_, offset := at.Zone()
+		if offset == 0 {
+			return "", nil
+		}
+		return fixedZone(offset).String(), nil
+	}
+	_, err := Zone(zone.String())
+	return zone.String(), err
+}
+
+func fixedZone(offset int) *time.Location {
+	if offset == 0 {
+		return time.UTC
+	}
+	sign, size := '+', offset
+	if offset < 0 {
+		sign, size = '-', -offset
+	}
+	name := fmt.Sprintf("%c%02d:%02d", sign, size/3600, size/60%60)
+	if size%60 != 0 {
+		name += fmt.Sprintf(":%02d", size%60)
+	}
+	return time.FixedZone(name, offset)
+}
+
+// Instant returns the Unix time at which the clocks of zone show wall, itself
+// given as seconds since 1970-01-01 00:00. As in Java, a time that occurs twice
+// is the earlier, and one that is skipped moves forward by the gap.
+func Instant(wall int64, zone *time.Location) int64 {
+	if zone == time.UTC || zone == nil {
+		return wall
+	}
+	before := offsetAt(wall-secondsPerDay, zone)
+	if offsetAt(wall-before, zone) == before {
+		return wall - before
+	}
+	if after := offsetAt(wall+secondsPerDay, zone); offsetAt(wall-after, zone) == after {
+		return wall - after
+	}
+	return wall - before
+}
+
+func offsetAt(unix int64, zone *time.Location) int64 {
+	_, offset := time.Unix(unix, 0).In(zone).Zone()
+	return int64(offset)
+}
