@@ -1,0 +1,67 @@
+package source
+
+// A Checksummer is a [Reader] whose server can sum hashes of its rows by key
+// segment, so that segments whose sums agree need not be read. The rules of
+// [Histogrammer] hold for its methods too.
+type Checksummer interface {
+	Histogrammer
+	// PrepareHash checks, on known values, that the server computes the hash as
+	// [RowHash] defines it. An error says which column it can't hash, or why.
+	PrepareHash(h RowHash) error
+	// Checksums returns the bins of the given segments, in any order. It may
+	// leave out empty ones. The hash has been prepared.
+	Checksums(h RowHash, in Segments) ([]Bin, error)
+	// KeepHashed narrows the reader to the rows whose hashed key is in one of
+	// the picked segments. The hash has been prepared, and is not ByID.
+	KeepHashed(h RowHash, keep Segments)
+	// SlowLink reports whether rows travel from the server more slowly than it
+	// can hash them. The answer chooses a strategy, never a verdict.
+	SlowLink() bool
+}
+
+// LastHashedPosition is the greatest position of a hashed key. The least is 0.
+const LastHashedPosition = 1<<56 - 1
+
+// RowHash defines the hash of a row, and the row's position among the segments.
+//
+// A cell is written "N" if it is NULL, and otherwise "V" and its [Form]. Cells
+// are joined by "|", those of Key before those of Values. Of the SHA-256 of
+// this UTF-8 text, bytes 1 to 7 and 8 to 14 are read as two big-endian numbers,
+// which are summed in [Bin.Sum].
+type RowHash struct {
+	Key, Values []HashedColumn
+	// ByID says that Key is one integer column, whose value is the position.
+	// Otherwise the position is the first number of the hash of Key alone.
+	ByID bool
+}
+
+// HashedColumn is a column, as a position in the reader's Schema, and the way
+// in which its values are written.
+type HashedColumn struct {
+	Column int
+	Form   Form
+}
+
+// A Form is a lossless way to write values as text, on which engines can agree.
+type Form int
+
+const (
+	// NumberForm is an exact number in plain digits, with no zero or point that
+	// could be left out: "-0.5", "120". A boolean is "0" or "1".
+	NumberForm Form = iota + 1
+	// FloatForm is the bits of a float64 as 16 lower-case hex digits. A float32
+	// is widened, -0 is 0, and NaN is 7ff8000000000000.
+	FloatForm
+	// TextForm is the text, with "~" put before each "~" and "|". A UUID is its
+	// lower-case text with hyphens.
+	TextForm
+	// CharForm is TextForm without trailing blanks.
+	CharForm
+	// BinaryForm is lower-case hex digits.
+	BinaryForm
+	// InstantForm is the microseconds since 1970, rounded down, followed by "+"
+	// and the remaining nanoseconds unless those are 0. A date is its midnight.
+	InstantForm
+	// ClockForm is InstantForm for a time of day, counted from midnight.
+	ClockForm
+)
