@@ -9,7 +9,8 @@ import (
 	"github.com/sourcecompare/sourcecompare/source"
 )
 
-const secondsPerDay = 24 * 60 * 60
+// SecondsPerDay is the length of a day in UTC.
+const SecondsPerDay = 24 * 60 * 60
 
 // Decode sets v to the cell with the given bytes, or to NULL if present is false.
 func (t *Type) Decode(raw []byte, present bool, v *Value) {
@@ -34,7 +35,7 @@ func (t *Type) Decode(raw []byte, present bool, v *Value) {
 	case Date:
 		switch v.Int = Signed(raw); {
 		case t.PerSecond != 0:
-			v.Int, _ = FloorDiv(v.Int, t.PerSecond*secondsPerDay)
+			v.Int, _ = FloorDiv(v.Int, t.PerSecond*SecondsPerDay)
 		case v.Int == math.MaxInt32:
 			v.Int = source.InfiniteFuture
 		case v.Int == math.MinInt32:
@@ -121,10 +122,10 @@ func (t *Type) decodeTime(raw []byte, v *Value) {
 	case t.Width == 4: // months
 		v.Scale = int32(Signed(raw))
 	case t.Width == 8: // days and milliseconds
-		v.Int = Signed(raw[:4]) * secondsPerDay
+		v.Int = Signed(raw[:4]) * SecondsPerDay
 		split(Signed(raw[4:]), 1e3)
 	default: // months, days and nanoseconds
-		v.Scale, v.Int = int32(Signed(raw[:4])), Signed(raw[4:8])*secondsPerDay
+		v.Scale, v.Int = int32(Signed(raw[:4])), Signed(raw[4:8])*SecondsPerDay
 		split(Signed(raw[8:]), 1e9)
 	}
 }

@@ -30,7 +30,7 @@ func (v *Value) appendTo(dst []byte) []byte {
 		return v.appendFloat(dst)
 	case Text:
 		return strconv.AppendQuote(dst, string(v.Bytes))
-	case JSON:
+	case JSON, Unreadable:
 		return append(dst, v.Bytes...)
 	case Binary:
 		return hex.AppendEncode(append(dst, "0x"...), v.Bytes)
@@ -94,8 +94,8 @@ func (v *Value) appendTime(dst []byte) []byte {
 	case v.IsInfinite():
 		return append(dst, "-infinity"...)
 	case v.Kind == Date:
-		return time.Unix(v.Int*secondsPerDay, 0).UTC().AppendFormat(dst, time.DateOnly)
-	case v.Kind == Time && (v.Int < 0 || v.Int >= secondsPerDay):
+		return time.Unix(v.Int*SecondsPerDay, 0).UTC().AppendFormat(dst, time.DateOnly)
+	case v.Kind == Time && (v.Int < 0 || v.Int >= SecondsPerDay):
 		return v.appendDuration(dst)
 	case v.Kind == Time:
 		return time.Unix(v.Int, int64(v.Nanos)).UTC().AppendFormat(dst, "15:04:05.999999999")

@@ -201,6 +201,6 @@ func TypeName(f arrow.Field) string {
 func (k Kind) String() string {
 	return [...]string{
 		"null", "boolean", "number", "float", "string", "binary", "uuid", "json",
-		"date", "timestamp", "time", "interval", "array", "struct", "map",
+		"date", "timestamp", "time", "interval", "array", "struct", "map", "unreadable",
 	}[k]
 }

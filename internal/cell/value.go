@@ -35,6 +35,9 @@ const (
 	List           // Items
 	Struct         // Items: a Text name, its value, and so on
 	Map            // Items: a key, its value, and so on
+	// Unreadable is a cell that could not be read as the kind that it is
+	// compared with. Bytes is how it prints, and Int tells its side.
+	Unreadable
 )
 
 // Value is one cell. Its Bytes point into the vector that it came from.
@@ -86,7 +89,7 @@ func Compare(a, b *Value) int {
 		return compareExact(a, b)
 	case Float:
 		return compareFloats(a.Float, b.Float)
-	case Text, Binary, UUID, JSON:
+	case Text, Binary, UUID, JSON, Unreadable:
 		return bytes.Compare(a.Bytes, b.Bytes)
 	case List, Struct, Map:
 		for i := range min(len(a.Items), len(b.Items)) {
