@@ -1,0 +1,137 @@
+package testserver
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	_ "github.com/go-sql-driver/mysql" // registers "mysql"
+	_ "github.com/jackc/pgx/v5/stdlib" // registers "pgx"
+)
+
+// The account of every database server. Tests look for the password in output.
+const (
+	User     = "tester"
+	Password = "Sesame-7f3a"
+)
+
+// A Database is an empty database that belongs to one test.
+type Database struct {
+	// Dialect is "postgres" or "mysql".
+	Dialect string
+	// Addr is the server's host and port, and Name the database's name.
+	Addr, Name string
+	// URL is a native URL with the credentials, and JDBC a JDBC URL without.
+	URL, JDBC string
+	// DB is connected, in UTC, and closed when the test ends.
+	DB *sql.DB
+}
+
+// Exec runs statements, and fails the test on an error.
+func (d *Database) Exec(t testing.TB, statements ...string) {
+	t.Helper()
+	for _, statement := range statements {
+		if _, err := d.DB.Exec(statement); err != nil {
+			t.Fatalf("%s: %v\n%.500s", d.Dialect, err, statement)
+		}
+	}
+}
+
+// Postgres returns a new database on a PostgreSQL server.
+func Postgres(t testing.TB) *Database {
+	t.Helper()
+	initdb, err := program("initdb", "/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin")
+	if err != nil {
+		Missing(t, "PostgreSQL is not installed (Debian: postgresql): %v", err)
+	}
+	dsn := func(addr, name string) string {
+		return fmt.Sprintf("postgres://%s:%s@%s/%s?timezone=UTC", User, Password, addr, name)
+	}
+	s := acquire(t, "postgres", func(s *server) error {
+		secret := filepath.Join(s.dir, "password")
+		if err := os.WriteFile(secret, []byte(Password), 0o644); err != nil {
+			return err
+		}
+		err := s.run(initdb, "-D", "data", "-U", User, "--pwfile", secret, "-A", "password", "-E", "UTF8", "--no-locale", "--no-sync")
+		if err != nil {
+			return err
+		}
+		// The zone is far from UTC, to show up code that depends on it.
+		cmd := s.command(filepath.Join(filepath.Dir(initdb), "postgres"), "-D", "data", "-h", "127.0.0.1", "-p", strconv.Itoa(s.port),
+			"-k", "", "-F", "-c", "full_page_writes=off", "-c", "jit=off", "-c", "timezone=Pacific/Chatham")
+		return s.launch(cmd, syscall.SIGQUIT, func() error { return execOnce("pgx", dsn(s.addr(), "postgres"), "SELECT 1") })
+	})
+	d := create(t, s, "pgx", "postgres", dsn)
+	d.Dialect, d.JDBC = "postgres", "jdbc:postgresql://"+d.Addr+"/"+d.Name
+	d.URL = fmt.Sprintf("postgres://%s:%s@%s/%s", User, Password, d.Addr, d.Name)
+	return d
+}
+
+// MariaDB returns a new database on a MariaDB server. Its text is utf8mb4, with
+// a collation that ignores case and trailing blanks.
+func MariaDB(t testing.TB) *Database {
+	t.Helper()
+	install, err := program("mariadb-install-db")
+	if err != nil {
+		Missing(t, "MariaDB is not installed (Debian: mariadb-server): %v", err)
+	}
+	daemon, err := program("mariadbd", "/usr/sbin", "/usr/libexec")
+	if err != nil {
+		Missing(t, "MariaDB is not installed (Debian: mariadb-server): %v", err)
+	}
+	dsn := func(addr, name string) string {
+		return fmt.Sprintf("%s:%s@tcp(%s)/%s?time_zone=%%27%%2B00%%3A00%%27", User, Password, addr, name)
+	}
+	s := acquire(t, "mariadb", func(s *server) error {
+		options := []string{"--no-defaults", "--datadir=" + filepath.Join(s.dir, "data"), "--skip-name-resolve", "--debug-no-sync",
+			"--innodb-log-file-size=16M", "--innodb-flush-method=nosync", "--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=0"}
+		if err := s.run(install, append(options, "--skip-test-db")...); err != nil {
+			return err
+		}
+		account := filepath.Join(s.dir, "account.sql")
+		grant := fmt.Sprintf("GRANT ALL ON *.* TO %s@'%%' IDENTIFIED BY '%s' WITH GRANT OPTION;\n", User, Password)
+		if err := os.WriteFile(account, []byte(grant), 0o644); err != nil {
+			return err
+		}
+		// The zone is far from UTC, to show up code that depends on it.
+		cmd := s.command(daemon, append(options, "--bind-address=127.0.0.1", "--port="+strconv.Itoa(s.port), "--socket=socket",
+			"--init-file="+account, "--character-set-server=utf8mb4", "--max-allowed-packet=128M", "--default-time-zone=+12:45")...)
+		return s.launch(cmd, syscall.SIGKILL, func() error { return execOnce("mysql", dsn(s.addr(), ""), "SELECT 1") })
+	})
+	d := create(t, s, "mysql", "", dsn)
+	d.Dialect, d.JDBC = "mysql", "jdbc:mysql://"+d.Addr+"/"+d.Name
+	d.URL = fmt.Sprintf("mysql://%s:%s@%s/%s", User, Password, d.Addr, d.Name)
+	return d
+}
+
+// create makes a database on s, connecting to the one named home to do so. It
+// is never dropped, as it goes with the server's directory.
+func create(t testing.TB, s *server, driver, home string, dsn func(addr, name string) string) *Database {
+	t.Helper()
+	d := &Database{Addr: s.addr(), Name: "test_" + strings.ToLower(rand.Text()[:10])}
+	err := execOnce(driver, dsn(d.Addr, home), "CREATE DATABASE "+d.Name)
+	if err == nil {
+		d.DB, err = sql.Open(driver, dsn(d.Addr, d.Name))
+	}
+	if err != nil {
+		t.Fatalf("creating a database: %v", err)
+	}
+	t.Cleanup(func() { d.DB.Close() })
+	return d
+}
+
+func execOnce(driver, dsn, statement string) error {
+	db, err := sql.Open(driver, dsn)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	_, err = db.Exec(statement)
+	return err
+}
