@@ -1,0 +1,83 @@
+// Package sqlcol turns the columns of SQL results into Arrow: it chooses each
+// column's type, and decodes its cells into pooled buffers. It links no driver.
+package sqlcol
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+// A Column is one column of a result, with the way to decode it.
+type Column struct {
+	// Field is the column as it is decoded, before any time zone is applied.
+	Field arrow.Field
+	// Type is the server's name for the type, in lower case and without a size:
+	//
+	//	PostgreSQL  pg_type.typname: int4, numeric, bpchar, timestamptz, _int4; "enum" for any enum
+	//	MySQL       int, unsigned bigint, decimal, char, varchar, text, enum, bit, datetime, timestamp
+	//	SQL Server  int, decimal (numeric too), money, nchar, nvarchar, datetime2, uniqueidentifier
+	Type string
+	// Scale is the number of fraction digits of a decimal, time or timestamp.
+	Scale int
+	// Unreadable, if not nil, says why the column can only be left out.
+	Unreadable error
+
+	// FromValue decodes a database/sql value other than nil.
+	FromValue func(v *Vector, value any) error
+	// FromWire decodes a value other than NULL in the server's own encoding,
+	// which is its text form if TextWire is set.
+	FromWire func(v *Vector, raw []byte) error
+	TextWire bool
+}
+
+// Means gives the column's text or bytes a meaning.
+func (c Column) Means(meaning source.Meaning, width int) Column {
+	c.Field = source.Traits{Meaning: meaning, Width: width}.On(c.Field)
+	return c
+}
+
+// Named returns the column with its name, server type and nullability.
+func (c Column) Named(name, serverType string, nullable bool) Column {
+	c.Field.Name, c.Type, c.Field.Nullable = name, strings.ToLower(serverType), nullable
+	return c
+}
+
+// Unreadable returns a column of a type that can't be compared, with the
+// expression that would make it comparable. It passes for text, so that this is
+// the error that users see, and only if they ask for the column.
+func Unreadable(name, serverType, remedy string) Column {
+	return Column{
+		Field: arrow.Field{Type: arrow.BinaryTypes.String},
+		Unreadable: fmt.Errorf("column %q has the type %s, which can't be compared: exclude it, or select %s in a subquery",
+			name, strings.ToLower(serverType), remedy),
+	}
+}
+
+// DecimalType returns the Arrow type for DECIMAL(precision, scale), or nil if
+// there is none.
+func DecimalType(precision, scale int) arrow.DataType {
+	switch {
+	case precision < 1 || scale < 0 || scale > precision || precision > 76:
+		return nil
+	case precision > 38:
+		return &arrow.Decimal256Type{Precision: int32(precision), Scale: int32(scale)}
+	}
+	return &arrow.Decimal128Type{Precision: int32(precision), Scale: int32(scale)}
+}
+
+// TimestampType returns the Arrow type for timestamps with that many fraction
+// digits, which are instants or else have no zone.
+func TimestampType(digits int, instant bool) arrow.DataType {
+	zone := ""
+	if instant {
+		zone = "UTC"
+	}
+	if digits > 6 {
+		return source.WideTimestamp(zone)
+	}
+	return &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: zone}
+}

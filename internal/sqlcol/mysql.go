@@ -1,0 +1,137 @@
+package sqlcol
+
+import (
+	"bytes"
+	"database/sql"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+// ZeroDates says what becomes of MySQL's 0000-00-00.
+type ZeroDates int
+
+// The choices are those of Connector/J's zeroDateTimeBehavior.
+const (
+	ZeroDateError ZeroDates = iota
+	ZeroDateNull
+	ZeroDateRound // to 0001-01-01
+)
+
+// MySQL holds what the mapping of go-sql-driver/mysql depends on.
+type MySQL struct {
+	ZeroDates ZeroDates
+	// SessionInUTC says that TIMESTAMP values arrive in UTC. Otherwise all that
+	// is known of them is the clock of the session's zone.
+	SessionInUTC bool
+}
+
+// Column is the [Mapping].
+func (m MySQL) Column(t *sql.ColumnType) Column {
+	c := named(m.column(t), t)
+	if m.ZeroDates == ZeroDateNull && (c.Type == "date" || c.Type == "datetime" || c.Type == "timestamp") {
+		c.Field.Nullable = true
+	}
+	return c
+}
+
+func (m MySQL) column(t *sql.ColumnType) Column {
+	precision, scale, _ := t.DecimalSize()
+	digits := int(min(scale, 6))
+	quoted := "`" + strings.ReplaceAll(t.Name(), "`", "``") + "`"
+	switch typ := t.DatabaseTypeName(); typ {
+	case "BOOLEAN": // only from a driver that is set to make TINYINT(1) one
+		return boolColumn()
+	case "TINYINT":
+		return integerColumn(arrow.PrimitiveTypes.Int8)
+	case "UNSIGNED TINYINT":
+		return integerColumn(arrow.PrimitiveTypes.Uint8)
+	case "SMALLINT", "YEAR":
+		return integerColumn(arrow.PrimitiveTypes.Int16)
+	case "UNSIGNED SMALLINT":
+		return integerColumn(arrow.PrimitiveTypes.Uint16)
+	case "MEDIUMINT", "INT":
+		return integerColumn(arrow.PrimitiveTypes.Int32)
+	case "UNSIGNED MEDIUMINT", "UNSIGNED INT":
+		return integerColumn(arrow.PrimitiveTypes.Uint32)
+	case "BIGINT":
+		return integerColumn(arrow.PrimitiveTypes.Int64)
+	case "UNSIGNED BIGINT":
+		return integerColumn(arrow.PrimitiveTypes.Uint64)
+	case "BIT":
+		return column(arrow.PrimitiveTypes.Uint64, decodeBits)
+	case "DECIMAL":
+		return decimalColumn(int(precision), int(scale))
+	case "FLOAT":
+		return float32Column()
+	case "DOUBLE":
+		return float64Column()
+	case "DATE":
+		return m.withZeroDates(dateColumn())
+	case "DATETIME":
+		return m.withZeroDates(timestampColumn(digits, false))
+	case "TIMESTAMP":
+		return m.withZeroDates(timestampColumn(digits, m.SessionInUTC))
+	case "TIME":
+		return timeColumn(digits)
+	case "CHAR":
+		return textColumn().Means(source.Char, 0)
+	case "VARCHAR", "TINYTEXT", "TEXT", "MEDIUMTEXT", "LONGTEXT", "ENUM", "SET":
+		return textColumn()
+	case "JSON":
+		return textColumn().Means(source.JSON, 0)
+	case "BINARY", "VARBINARY", "TINYBLOB", "BLOB", "MEDIUMBLOB", "LONGBLOB":
+		return binaryColumn()
+	case "NULL":
+		return nullColumn()
+	case "GEOMETRY":
+		return Unreadable(t.Name(), typ, "CAST(ST_AsText("+quoted+") AS CHAR)")
+	default:
+		return Unreadable(t.Name(), typ, "CAST("+quoted+" AS BINARY)")
+	}
+}
+
+func decodeBits(v *Vector, value any) error {
+	b, ok := value.([]byte)
+	if !ok || len(b) > 8 {
+		return misfit(value, "a BIT string")
+	}
+	var n uint64
+	for _, x := range b {
+		n = n<<8 | uint64(x)
+	}
+	v.Put64(n)
+	return nil
+}
+
+var errZeroDate = errors.New("it holds the zero date 0000-00-00, which is no date: select CAST(... AS CHAR) in a subquery to compare it as text, " +
+	"or add zeroDateTimeBehavior=CONVERT_TO_NULL to the URL to read it as NULL")
+
+func (m MySQL) withZeroDates(c Column) Column {
+	decode := c.FromValue
+	c.FromValue = func(v *Vector, value any) error {
+		switch {
+		case !isZeroDate(value):
+			return decode(v, value)
+		case m.ZeroDates == ZeroDateNull:
+			v.Null()
+			return nil
+		case m.ZeroDates == ZeroDateRound:
+			return decode(v, time.Time{})
+		}
+		return errZeroDate
+	}
+	return c
+}
+
+func isZeroDate(value any) bool {
+	if t, ok := value.(time.Time); ok {
+		return t.IsZero() // what the driver's parseTime makes of it
+	}
+	text, _ := value.([]byte)
+	return len(text) > 0 && len(bytes.Trim(text, "0-:. ")) == 0
+}

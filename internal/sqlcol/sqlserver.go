@@ -1,0 +1,91 @@
+package sqlcol
+
+import (
+	"database/sql"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+// A Mapping chooses the Column for what a database/sql driver says of it.
+type Mapping func(*sql.ColumnType) Column
+
+// named completes c with what the driver says. Unknown nullability is nullable.
+func named(c Column, t *sql.ColumnType) Column {
+	nullable, known := t.Nullable()
+	return c.Named(t.Name(), t.DatabaseTypeName(), nullable || !known)
+}
+
+// SQLServer is the [Mapping] for go-mssqldb, with its default settings.
+func SQLServer(t *sql.ColumnType) Column { return named(sqlServerColumn(t), t) }
+
+func sqlServerColumn(t *sql.ColumnType) Column {
+	precision, scale, sized := t.DecimalSize()
+	digits := int(scale)
+	if !sized {
+		digits = 7
+	}
+	quoted := "[" + strings.ReplaceAll(t.Name(), "]", "]]") + "]"
+	switch typ := t.DatabaseTypeName(); typ {
+	case "BIT":
+		return boolColumn()
+	case "TINYINT":
+		return integerColumn(arrow.PrimitiveTypes.Uint8)
+	case "SMALLINT":
+		return integerColumn(arrow.PrimitiveTypes.Int16)
+	case "INT":
+		return integerColumn(arrow.PrimitiveTypes.Int32)
+	case "BIGINT":
+		return integerColumn(arrow.PrimitiveTypes.Int64)
+	case "DECIMAL":
+		return decimalColumn(int(precision), int(scale))
+	case "MONEY":
+		return decimalColumn(19, 4)
+	case "SMALLMONEY":
+		return decimalColumn(10, 4)
+	case "REAL":
+		return float32Column()
+	case "FLOAT":
+		return float64Column()
+	case "DATE":
+		return dateColumn()
+	case "SMALLDATETIME":
+		return timestampColumn(0, false)
+	case "DATETIME":
+		return timestampColumn(3, false)
+	case "DATETIME2":
+		return timestampColumn(digits, false)
+	case "DATETIMEOFFSET":
+		return timestampColumn(digits, true)
+	case "TIME":
+		return timeColumn(digits)
+	case "CHAR", "NCHAR":
+		width, _ := t.Length()
+		return textColumn().Means(source.Char, int(width))
+	case "VARCHAR", "NVARCHAR", "TEXT", "NTEXT", "XML":
+		return textColumn()
+	case "BINARY", "VARBINARY", "IMAGE":
+		return binaryColumn()
+	case "UNIQUEIDENTIFIER":
+		return column(UUIDType(), decodeGUID).Means(source.UUID, 0)
+	case "GEOGRAPHY", "GEOMETRY":
+		return Unreadable(t.Name(), typ, "CAST("+quoted+".AsTextZM() AS nvarchar(max))")
+	case "SQL_VARIANT":
+		return Unreadable(t.Name(), typ, "CAST("+quoted+" AS <the type of its values>)")
+	default:
+		return Unreadable(t.Name(), typ, "CAST("+quoted+" AS nvarchar(max))")
+	}
+}
+
+// decodeGUID undoes the little-endian order of a GUID's first three groups.
+func decodeGUID(v *Vector, value any) error {
+	b, _ := value.([]byte)
+	if len(b) != 16 {
+		return misfit(value, "a GUID")
+	}
+	v.Fixed([]byte{b[3], b[2], b[1], b[0], b[5], b[4], b[7], b[6]})
+	v.Fixed(b[8:])
+	return nil
+}

@@ -1,0 +1,215 @@
+package sqlcol
+
+import (
+	"encoding/hex"
+	"fmt"
+	"math"
+	"math/big"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+// This file decodes the values that database/sql drivers yield. A value is
+// taken whole or refused: nothing is rounded or cut to fit its column.
+
+func column(typ arrow.DataType, decode func(*Vector, any) error) Column {
+	return Column{Field: arrow.Field{Type: typ}, FromValue: decode}
+}
+
+// misfit names the Go type but not the value, as the column may be sensitive.
+func misfit(value any, kind string) error {
+	return fmt.Errorf("a value (Go type %T) is not %s: CAST the column in the query to a type that holds all its values", value, kind)
+}
+
+// textOf returns a string or bytes as bytes, which must not be kept.
+func textOf(value any) ([]byte, bool) {
+	switch x := value.(type) {
+	case []byte:
+		return x, true
+	case string:
+		return []byte(x), true
+	}
+	return nil, false
+}
+
+// integerOf returns an integer's two's complement bits and its sign.
+func integerOf(value any) (bits uint64, negative, ok bool) {
+	if x, ok := value.(int64); ok {
+		return uint64(x), x < 0, true
+	}
+	if text, ok := textOf(value); ok {
+		if x, err := strconv.ParseInt(string(text), 10, 64); err == nil {
+			return uint64(x), x < 0, true
+		}
+		x, err := strconv.ParseUint(string(text), 10, 64)
+		return x, false, err == nil
+	}
+	switch x := reflect.ValueOf(value); {
+	case x.CanInt():
+		return uint64(x.Int()), x.Int() < 0, true
+	case x.CanUint():
+		return x.Uint(), false, true
+	}
+	return 0, false, false
+}
+
+func integerColumn(typ arrow.DataType) Column {
+	width, signed := typ.(arrow.FixedWidthDataType).BitWidth(), arrow.IsSignedInteger(typ.ID())
+	largest := uint64(math.MaxUint64) >> (64 - width)
+	if signed {
+		largest >>= 1
+	}
+	return column(typ, func(v *Vector, value any) error {
+		bits, negative, ok := integerOf(value)
+		if !ok || negative && (!signed || ^bits > largest) || !negative && bits > largest {
+			return misfit(value, "an integer that fits "+typ.Name())
+		}
+		switch width {
+		case 8:
+			v.Put8(uint8(bits))
+		case 16:
+			v.Put16(uint16(bits))
+		case 32:
+			v.Put32(uint32(bits))
+		default:
+			v.Put64(bits)
+		}
+		return nil
+	})
+}
+
+func boolColumn() Column {
+	return column(arrow.FixedWidthTypes.Boolean, func(v *Vector, value any) error {
+		if text, ok := textOf(value); ok {
+			value = string(text)
+		}
+		switch value {
+		case true, int64(1), "t", "true", "1":
+			v.Put8(1)
+		case false, int64(0), "f", "false", "0":
+			v.Put8(0)
+		default:
+			return misfit(value, "a boolean")
+		}
+		return nil
+	})
+}
+
+func floatOf(value any, bitSize int) (float64, bool) {
+	switch x := value.(type) {
+	case float64:
+		return x, true
+	case float32:
+		return float64(x), true
+	case int64:
+		return float64(x), x >= -1<<53 && x <= 1<<53
+	}
+	text, _ := textOf(value)
+	x, err := strconv.ParseFloat(string(text), bitSize)
+	return x, err == nil
+}
+
+func float64Column() Column {
+	return column(arrow.PrimitiveTypes.Float64, func(v *Vector, value any) error {
+		x, ok := floatOf(value, 64)
+		if !ok {
+			return misfit(value, "a float")
+		}
+		v.Put64(math.Float64bits(x))
+		return nil
+	})
+}
+
+// float32Column is for types that are known to hold four bytes, which drivers widen.
+func float32Column() Column {
+	return column(arrow.PrimitiveTypes.Float32, func(v *Vector, value any) error {
+		x, ok := floatOf(value, 32)
+		if !ok {
+			return misfit(value, "a float")
+		}
+		v.Put32(math.Float32bits(float32(x)))
+		return nil
+	})
+}
+
+func bytesColumn(typ arrow.DataType) Column {
+	return column(typ, func(v *Vector, value any) error {
+		switch x := value.(type) {
+		case string:
+			v.Text(x)
+		case []byte:
+			v.Bytes(x)
+		default:
+			return misfit(value, "text or binary")
+		}
+		return nil
+	})
+}
+
+func textColumn() Column   { return bytesColumn(arrow.BinaryTypes.String) }
+func binaryColumn() Column { return bytesColumn(arrow.BinaryTypes.Binary) }
+
+func nullColumn() Column {
+	return column(arrow.Null, func(_ *Vector, value any) error { return misfit(value, "NULL") })
+}
+
+// UUIDType is the Arrow type of a column that means [source.UUID].
+func UUIDType() arrow.DataType { return &arrow.FixedSizeBinaryType{ByteWidth: 16} }
+
+func uuidColumn() Column {
+	return column(UUIDType(), func(v *Vector, value any) error {
+		b, _ := textOf(value)
+		if len(b) == 36 {
+			b, _ = hex.DecodeString(strings.ReplaceAll(string(b), "-", "")) // short on a fault
+		}
+		if len(b) != 16 {
+			return misfit(value, "a UUID")
+		}
+		v.Fixed(b)
+		return nil
+	}).Means(source.UUID, 0)
+}
+
+// spell writes any plain value as text, losing nothing.
+func spell(dst []byte, value any) ([]byte, bool) {
+	switch x := value.(type) {
+	case string:
+		return append(dst, x...), true
+	case []byte:
+		return append(dst, x...), true
+	case bool:
+		return strconv.AppendBool(dst, x), true
+	case time.Time:
+		return x.AppendFormat(dst, time.RFC3339Nano), true
+	case *big.Int:
+		return x.Append(dst, 10), true
+	case float64:
+		if math.IsInf(x, 0) {
+			return append(dst, map[bool]string{true: "Infinity", false: "-Infinity"}[x > 0]...), true
+		}
+		return strconv.AppendFloat(dst, x, 'f', -1, 64), true
+	}
+	bits, negative, ok := integerOf(value)
+	if negative {
+		return strconv.AppendInt(dst, int64(bits), 10), ok
+	}
+	return strconv.AppendUint(dst, bits, 10), ok
+}
+
+// untypedColumn is for values of which nothing is known.
+func untypedColumn() Column {
+	return column(arrow.BinaryTypes.String, func(v *Vector, value any) error {
+		text, ok := spell(v.Buffer(), value)
+		if !ok {
+			return misfit(value, "of a plain SQL type")
+		}
+		v.Adopt(text)
+		return nil
+	}).Means(source.Untyped, 0)
+}
