@@ -1,0 +1,115 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/sourcecompare/sourcecompare/internal/hocon"
+	"github.com/sourcecompare/sourcecompare/schema"
+)
+
+// expand replaces each ${env:NAME}, once.
+func (r *reader) expand(text string) (string, error) {
+	const opener = "${env:"
+	if !strings.Contains(text, opener) {
+		return text, nil
+	}
+	var out strings.Builder
+	var unset []string
+	for {
+		before, rest, found := strings.Cut(text, opener)
+		out.WriteString(before)
+		if !found {
+			break
+		}
+		name, after, closed := strings.Cut(rest, "}")
+		if !closed || name == "" {
+			return "", errors.New("${env: needs a name and a closing '}'")
+		}
+		if strings.Contains(name, ":") { // what follows may be secret
+			return "", errors.New("${env:NAME} takes no default: remove what follows the name")
+		}
+		value, ok := r.env(name)
+		if !ok {
+			unset = append(unset, name)
+		}
+		if out.WriteString(value); out.Len() > hocon.MaxSize {
+			return "", errors.New("the environment makes this text larger than a config may be")
+		}
+		text = after
+	}
+	if len(unset) > 0 {
+		return "", unsetEnvError{fmt.Errorf("the environment variable %s is not set: set it before the run", strings.Join(unset, ", and "))}
+	}
+	return out.String(), nil
+}
+
+// document prepares a value for the schema. Null attributes are absent, and
+// text that cannot be expanded stays as it is, for its getter to refuse.
+func (r *reader) document(v *hocon.Value) any {
+	switch v.Kind {
+	case hocon.Object:
+		object := make(map[string]any, len(v.Fields))
+		for _, f := range v.Fields {
+			if f.Value.Kind != hocon.Null {
+				object[f.Key] = r.document(f.Value)
+			}
+		}
+		return object
+	case hocon.List:
+		list := make([]any, len(v.Items))
+		for i, item := range v.Items {
+			list[i] = r.document(item)
+		}
+		return list
+	case hocon.Bool:
+		return v.Text == "true"
+	case hocon.Number:
+		n, _ := strconv.ParseFloat(v.Text, 64)
+		return max(-math.MaxFloat64, min(n, math.MaxFloat64))
+	case hocon.String:
+		if text, err := r.expand(v.Text); err == nil {
+			return text
+		}
+		return v.Text
+	}
+	return nil
+}
+
+// unresolved gives a fault to each substitution in the attribute that has no
+// value, apart from those for which skip is true.
+func (a attribute) unresolved(skip func(*hocon.Value) bool) {
+	if a.is(hocon.Invalid) && !skip(a.value) {
+		a.faultf("%s", a.value.Text)
+	}
+	for _, item := range a.items() {
+		item.unresolved(skip)
+	}
+	a.each(func(_ string, field attribute) { field.unresolved(skip) })
+}
+
+// note reports a finding of the schema, whose path starts at the attribute.
+func (a attribute) note(path []string, finding schema.Finding) {
+	for _, step := range path {
+		if i, err := strconv.Atoi(step); err == nil && a.is(hocon.List) {
+			a = a.item(i)
+		} else {
+			a = a.get(step)
+		}
+	}
+	switch finding.Problem {
+	case schema.Missing:
+		a.faultf("is missing: add it, as %s", finding.Want)
+	case schema.NotOneOf:
+		a.faultf("needs exactly one of %s", finding.Want)
+	case schema.Invalid:
+		a.faultf("found %s: write %s", a.found(), finding.Want)
+	case schema.NearMiss:
+		if !strings.HasPrefix(strings.ToLower(a.at.Attribute), "compareresult.file.csv.") || !strings.EqualFold(path[len(path)-1], finding.Want) {
+			a.Warnf(a.at, "is unknown and has no effect: did you mean %s?", finding.Want)
+		}
+	}
+}
