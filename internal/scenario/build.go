@@ -1,0 +1,91 @@
+package scenario
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sourcecompare/sourcecompare/diff"
+	"github.com/sourcecompare/sourcecompare/internal/config"
+	"github.com/sourcecompare/sourcecompare/loaders/elastic"
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+// A builder makes the sources and options of one scenario. It adds what is
+// wrong with them to the scenario's notes.
+type builder struct {
+	*config.Scenario
+	sparkRemote string
+}
+
+// check notes each line of err as a fault.
+func (b builder) check(at config.Place, err error) {
+	if err == nil {
+		return
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, err := range joined.Unwrap() {
+			b.check(at, err)
+		}
+		return
+	}
+	b.Faultf(at, "%v", err)
+}
+
+var errNoReader = errors.New("this build cannot run it")
+
+func (b builder) options() diff.Options {
+	o := b.Options
+	if b.sparkRemote != "" {
+		b.check(b.At, errNoReader) // engine
+	}
+	return o
+}
+
+// side returns nil if the source has faults.
+func (b builder) side(s config.Source) source.Source {
+	src := b.load(s)
+	if s.Where.Text+b.Where.Text+s.Query.Text != "" {
+		b.check(s.At, errNoReader) // query
+	}
+	return src
+}
+
+func (b builder) load(s config.Source) source.Source {
+	switch {
+	case s.Files != nil:
+		b.check(s.At, errNoReader) // files
+	case s.Database != nil:
+		b.check(s.At, errNoReader) // database
+	case s.Index != nil:
+		return b.index(s)
+	case s.Spark != nil:
+		b.check(s.At, errNoReader) // spark
+	case s.Values != nil:
+		b.check(s.At, errNoReader) // values
+	}
+	return nil
+}
+
+var mentionsID = regexp.MustCompile(`\b_id\b`)
+
+func (b builder) index(s config.Source) source.Source {
+	x, o := s.Index, b.Options
+	names := slices.Concat(o.Key, o.Include, o.GroupBy, []string{s.Where.Text, b.Where.Text, s.Query.Text})
+	for _, c := range o.Columns {
+		names = append(names, c.Name, c.RightName)
+	}
+	for _, a := range o.Aggregates {
+		names = append(names, a.Column, a.RightColumn)
+	}
+	index := elastic.Index{
+		URL: x.URL.Reveal(), Name: x.Name, Query: x.Query,
+		User: x.User, Password: x.Password.Reveal(), APIKey: x.APIKey.Reveal(),
+		CAFile: x.CAFile, InsecureSkipVerify: x.InsecureSkipVerify,
+		Fields: x.Fields, ArrayFields: x.ArrayFields,
+		IncludeID: x.IncludeID || len(x.Fields) == 0 && mentionsID.MatchString(strings.Join(names, " ")),
+	}
+	b.check(s.At, index.Validate())
+	return elastic.Source(index)
+}

@@ -1,0 +1,87 @@
+// Package scenario turns a config file into scenarios that are ready to run.
+// Loading reads no data and opens no connection, and finds every fault that
+// shows without them.
+package scenario
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/sourcecompare/sourcecompare/internal/config"
+	"github.com/sourcecompare/sourcecompare/internal/hocon"
+	"github.com/sourcecompare/sourcecompare/internal/run"
+)
+
+// ErrUnsetEnv matches an error whose only faults are environment variables that
+// are not set.
+var ErrUnsetEnv = config.ErrUnsetEnv
+
+// Options come from outside the config.
+type Options struct {
+	// Vars set the variables of a Flowman file.
+	Vars map[string]string
+	// SparkRemote, if not "", takes the place of every scenario's engine.
+	SparkRemote string
+}
+
+// File is a loaded config.
+type File struct {
+	Path string
+	// Err holds the faults that leave nothing to run, one a line.
+	Err error
+	// Warnings are about the whole file. Those of a scenario are in its Scenario.
+	Warnings []string
+	// LogDir is where the logs of a run go, or "".
+	LogDir  string
+	Entries []Entry
+	// Log and Control are compareLog and compareConfig, or nil.
+	Log, Control *config.Table
+
+	config *config.File
+}
+
+// Entry is one scenario of a config.
+type Entry struct {
+	Name   string
+	Line   int
+	Active bool
+	Labels []string
+	// Err holds the scenario's faults, one a line. An inactive one has none.
+	Err error
+	// Scenario can be run if the entry is active and has no Err.
+	Scenario run.Scenario
+}
+
+// Load reads the config at path.
+func Load(path string, opts Options) *File {
+	data, err := hocon.ReadFile(path)
+	if err != nil {
+		return &File{Path: path, Err: err}
+	}
+	c := config.Read(path, data, os.LookupEnv)
+	f := &File{Path: path, Warnings: c.WarningLines(""), LogDir: c.LogDir, Log: c.Log, Control: c.Control, config: c}
+	for _, s := range c.Scenarios {
+		f.Entries = append(f.Entries, newEntry(path, s, cmp.Or(opts.SparkRemote, s.SparkRemote.Reveal())))
+	}
+	if len(c.Faults) > 0 {
+		f.Err, f.Entries = c.AllErr(), nil
+	}
+	return f
+}
+
+func newEntry(path string, s *config.Scenario, sparkRemote string) Entry {
+	e := Entry{Name: s.Name, Line: s.At.Line, Active: s.Active, Labels: s.Labels}
+	if s.At.File != path { // the line is that of an included file
+		e.Line = 1
+	}
+	if !s.Active {
+		return e
+	}
+	b := builder{s, sparkRemote}
+	e.Scenario = run.Scenario{
+		Name: s.Name, Left: b.side(s.Left), Right: b.side(s.Right), Options: b.options(),
+		Timeout: s.Timeout, Retry: s.Retry, Outputs: s.Outputs,
+	}
+	e.Err, e.Scenario.Warnings = s.Err(s.Name), s.WarningLines(s.Name)
+	return e
+}
