@@ -2,7 +2,7 @@ package config
 
 import (
 	"encoding/json"
-	"errors"
+	"fmt"
 	"math"
 	"path/filepath"
 	"regexp"
@@ -75,13 +75,15 @@ func (a attribute) each(visit func(key string, field attribute)) {
 	}
 }
 
-func (a attribute) faultf(format string, args ...any) {
+func (a attribute) faultf(format string, args ...any) { a.fault(fmt.Errorf(format, args...)) }
+
+func (a attribute) fault(err error) {
 	if a.spoilt == nil {
 		a.spoilt = map[string]bool{}
 	}
 	if !a.spoilt[a.at.Attribute] {
 		a.spoilt[a.at.Attribute] = true
-		a.Faultf(a.at, format, args...)
+		a.Fault(a.at, err)
 	}
 }
 
@@ -92,8 +94,7 @@ func (a attribute) text() string {
 	}
 	text, err := a.expand(a.value.Text)
 	if err != nil {
-		a.faultf("%v", err)
-		a.Faults[len(a.Faults)-1].unsetEnv = errors.Is(err, ErrUnsetEnv)
+		a.fault(err)
 	}
 	return text
 }

@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -42,7 +41,7 @@ func (r *reader) expand(text string) (string, error) {
 		text = after
 	}
 	if len(unset) > 0 {
-		return "", unsetEnvError{fmt.Errorf("the environment variable %s is not set: set it before the run", strings.Join(unset, ", and "))}
+		return "", UnsetEnv(unset...)
 	}
 	return out.String(), nil
 }

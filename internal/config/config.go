@@ -36,10 +36,10 @@ type Table struct {
 // left empty, so that the rest can still be checked.
 type Scenario struct {
 	Notes
-	At     Place
-	Name   string
-	Active bool
-	Labels []string
+	At                Place
+	Name, Description string
+	Active            bool
+	Labels            []string
 	// Options are those of the comparison, less the engine. They are fit to be
 	// validated only if OptionsRead is set.
 	Options     diff.Options
@@ -65,7 +65,8 @@ type Source struct {
 	// Schema is the declared schema of a text source, or nil.
 	Schema *arrow.Schema
 	// Zone is that of zoneless timestamps, or nil.
-	Zone  *time.Location
+	Zone *time.Location
+	// Where is in Spark SQL. A condition in a server's SQL is its Database's.
 	Where SQL
 	Query Query
 }
@@ -106,9 +107,9 @@ type Connection struct {
 
 // Database is a table or subquery on a server.
 type Database struct {
-	Connection             Connection
-	Table, PartitionColumn string
-	Partitions             int
+	Connection                    Connection
+	Table, Where, PartitionColumn string
+	Partitions                    int
 }
 
 // Index is an Elasticsearch index.

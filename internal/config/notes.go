@@ -32,6 +32,11 @@ type Note struct {
 // are not set. The config itself may be sound, and meant for another machine.
 var ErrUnsetEnv = errors.New("an environment variable is not set")
 
+// UnsetEnv returns the error for environment variables that are not set.
+func UnsetEnv(names ...string) error {
+	return unsetEnvError{fmt.Errorf("the environment variable %s is not set: set it before the run", strings.Join(names, ", and "))}
+}
+
 type unsetEnvError struct{ error }
 
 func (unsetEnvError) Is(target error) bool { return target == ErrUnsetEnv }
@@ -44,6 +49,11 @@ type Notes struct {
 // Faultf adds a fault.
 func (n *Notes) Faultf(at Place, format string, args ...any) {
 	n.Faults = append(n.Faults, Note{At: at, Message: fmt.Sprintf(format, args...)})
+}
+
+// Fault adds err as a fault, which still matches [ErrUnsetEnv] if err does.
+func (n *Notes) Fault(at Place, err error) {
+	n.Faults = append(n.Faults, Note{At: at, Message: err.Error(), unsetEnv: errors.Is(err, ErrUnsetEnv)})
 }
 
 // Warnf adds a warning.

@@ -29,6 +29,7 @@ func readScenario(a attribute, s *Scenario) {
 		return
 	}
 
+	s.Description = a.get("description").text()
 	readOptions(a, &s.Options)
 	s.OptionsRead = !slices.ContainsFunc(s.Faults, func(n Note) bool {
 		side, _, _ := strings.Cut(n.At.Attribute, ".")

@@ -28,7 +28,10 @@ func readSource(a attribute) Source {
 		s.Files = readFiles(kind)
 		isText = s.Files.Format == "csv" || s.Files.Format == "json"
 	} else if kind = a.get("dbms"); kind.present() {
-		s.Database = readDatabase(kind, a.get("schema"))
+		if s.Database = readDatabase(kind, a.get("schema")); s.Database != nil {
+			s.Database.Where = s.Where.Text
+		}
+		s.Where = SQL{}
 	} else if kind = a.get("elasticsearch"); kind.present() {
 		s.Index = readIndex(kind)
 	} else if kind = a.get("spark"); kind.present() {

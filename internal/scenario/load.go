@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/sourcecompare/sourcecompare/internal/config"
+	"github.com/sourcecompare/sourcecompare/internal/flowman"
 	"github.com/sourcecompare/sourcecompare/internal/hocon"
 	"github.com/sourcecompare/sourcecompare/internal/run"
 )
@@ -42,23 +43,30 @@ type File struct {
 
 // Entry is one scenario of a config.
 type Entry struct {
-	Name   string
-	Line   int
-	Active bool
-	Labels []string
+	Name string
+	// Description is the author's note for readers, or "".
+	Description string
+	Line        int
+	Active      bool
+	Labels      []string
 	// Err holds the scenario's faults, one a line. An inactive one has none.
 	Err error
 	// Scenario can be run if the entry is active and has no Err.
 	Scenario run.Scenario
 }
 
-// Load reads the config at path.
+// Load reads the config at path. A YAML file is taken for Flowman's.
 func Load(path string, opts Options) *File {
 	data, err := hocon.ReadFile(path)
 	if err != nil {
 		return &File{Path: path, Err: err}
 	}
-	c := config.Read(path, data, os.LookupEnv)
+	var c *config.File
+	if flowman.IsYAML(path) {
+		c = flowman.Read(path, data, opts.Vars, os.LookupEnv)
+	} else {
+		c = config.Read(path, data, os.LookupEnv)
+	}
 	f := &File{Path: path, Warnings: c.WarningLines(""), LogDir: c.LogDir, Log: c.Log, Control: c.Control, config: c}
 	for _, s := range c.Scenarios {
 		f.Entries = append(f.Entries, newEntry(path, s, cmp.Or(opts.SparkRemote, s.SparkRemote.Reveal())))
@@ -70,7 +78,7 @@ func Load(path string, opts Options) *File {
 }
 
 func newEntry(path string, s *config.Scenario, sparkRemote string) Entry {
-	e := Entry{Name: s.Name, Line: s.At.Line, Active: s.Active, Labels: s.Labels}
+	e := Entry{Name: s.Name, Description: s.Description, Line: s.At.Line, Active: s.Active, Labels: s.Labels}
 	if s.At.File != path { // the line is that of an included file
 		e.Line = 1
 	}
