@@ -150,6 +150,10 @@ func isNetworkFault(err error) bool {
 		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, driver.ErrBadConn)
 }
 
+// IsCertificateFault reports whether a login failed on the server's certificate.
+// Not every driver wraps the cause, so its text decides.
+func IsCertificateFault(err error) bool { return strings.Contains(err.Error(), "x509: ") }
+
 // Redact returns an error with the text of err, less the secrets, and with none
 // of its fields, which test frameworks would print.
 func Redact(err error, secrets ...string) error {

@@ -67,6 +67,12 @@ func (s *Source) Check() (warnings []string, err error) {
 	return warnings, s.err
 }
 
+// CheckURL is Check for a description that has no table.
+func (s *Source) CheckURL() (warnings []string, err error) {
+	warnings, _ = s.Check()
+	return warnings, s.urlErr
+}
+
 // Dialect returns the server's dialect.
 func (s *Source) Dialect() Dialect { return s.dialect }
 

@@ -1,0 +1,74 @@
+// Package mysql reads tables and queries from MySQL and MariaDB, through
+// go-sql-driver/mysql.
+//
+// Each connection reads in one read-only snapshot. These servers can't share
+// a snapshot, so each partition's connection has its own.
+package mysql
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	gomysql "github.com/go-sql-driver/mysql"
+
+	"github.com/sourcecompare/sourcecompare/internal/sqlcol"
+	"github.com/sourcecompare/sourcecompare/internal/sqlread"
+	"github.com/sourcecompare/sourcecompare/loaders"
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+// Source returns a table or subquery as a source. The URL is
+// mysql://user:password@host:port/database, jdbc:mysql://host:port/database,
+// either of those with "mariadb", or the Go driver's
+// user:password@tcp(host:port)/database.
+//
+// Nothing is connected until the source is opened, and a fault in d is the
+// error of the comparison that opens it.
+func Source(d loaders.Database) source.Source {
+	return sqlread.NewSource(sqlread.MySQL, parseURL, sqlread.Database(d))
+}
+
+// server is the [sqlread.Driver].
+type server struct{ types sqlcol.MySQL }
+
+func (server) Begin(ctx context.Context, s *sqlread.Session, _ string, _ bool) error {
+	var id uint64
+	if err := s.Conn.QueryRowContext(ctx, "SELECT CONNECTION_ID() LIMIT 1").Scan(&id); err != nil {
+		return err
+	}
+	// The server notices a closed socket only when it next sends a row.
+	s.Interrupt = func(ctx context.Context) { _, _ = s.DB.ExecContext(ctx, "KILL QUERY "+strconv.FormatUint(id, 10)) }
+	for _, statement := range []string{
+		// A server-wide sql_select_limit would cut the result short in silence, and
+		// rows may have to wait for the other side longer than the usual minute.
+		"SET SESSION sql_select_limit = 18446744073709551615, SESSION net_write_timeout = 86400",
+		"SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+		"START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
+	} {
+		if _, err := s.Conn.ExecContext(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Read prepares every statement, as the text protocol rounds FLOAT to 6 digits.
+func (m server) Read(ctx context.Context, s *sqlread.Session, st sqlread.Statement, start sqlread.Start) error {
+	err := sqlread.ReadRows(ctx, s, st, true, m.types.Column, start)
+	if errors.Is(err, gomysql.ErrInvalidConn) {
+		return errors.New("the connection was lost")
+	}
+	return err
+}
+
+func (server) Diagnose(err error) (passing bool, advice string) {
+	const tooManyConnections, shuttingDown = 1040, 1053
+	if refusal, ok := errors.AsType[*gomysql.MySQLError](err); ok {
+		return refusal.Number == tooManyConnections || refusal.Number == shuttingDown, ""
+	}
+	if sqlread.IsCertificateFault(err) {
+		return false, "name the authority's PEM file with ssl-ca, or encrypt without verifying with sslMode=REQUIRED"
+	}
+	return errors.Is(err, gomysql.ErrInvalidConn), ""
+}
