@@ -18,10 +18,16 @@ func named(c Column, t *sql.ColumnType) Column {
 	return c.Named(t.Name(), t.DatabaseTypeName(), nullable || !known)
 }
 
-// SQLServer is the [Mapping] for go-mssqldb, with its default settings.
-func SQLServer(t *sql.ColumnType) Column { return named(sqlServerColumn(t), t) }
+// SQLServer holds what the mapping of go-mssqldb depends on.
+type SQLServer struct {
+	// GUIDsInTextOrder says that the driver's "guid conversion" is on.
+	GUIDsInTextOrder bool
+}
 
-func sqlServerColumn(t *sql.ColumnType) Column {
+// Column is the [Mapping].
+func (s SQLServer) Column(t *sql.ColumnType) Column { return named(s.column(t), t) }
+
+func (s SQLServer) column(t *sql.ColumnType) Column {
 	precision, scale, sized := t.DecimalSize()
 	digits := int(scale)
 	if !sized {
@@ -69,6 +75,9 @@ func sqlServerColumn(t *sql.ColumnType) Column {
 	case "BINARY", "VARBINARY", "IMAGE":
 		return binaryColumn()
 	case "UNIQUEIDENTIFIER":
+		if s.GUIDsInTextOrder {
+			return uuidColumn()
+		}
 		return column(UUIDType(), decodeGUID).Means(source.UUID, 0)
 	case "GEOGRAPHY", "GEOMETRY":
 		return Unreadable(t.Name(), typ, "CAST("+quoted+".AsTextZM() AS nvarchar(max))")

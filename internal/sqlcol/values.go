@@ -194,6 +194,8 @@ func spell(dst []byte, value any) ([]byte, bool) {
 			return append(dst, map[bool]string{true: "Infinity", false: "-Infinity"}[x > 0]...), true
 		}
 		return strconv.AppendFloat(dst, x, 'f', -1, 64), true
+	case fmt.Stringer: // a driver's own decimal, or the like
+		return append(dst, x.String()...), true
 	}
 	bits, negative, ok := integerOf(value)
 	if negative {

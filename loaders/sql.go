@@ -1,0 +1,46 @@
+package loaders
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+
+	"github.com/sourcecompare/sourcecompare/internal/sqlread"
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+// SQL returns the result of a query on db, with any driver. The query and its
+// placeholders are in the server's own SQL, and it runs anew each time that the
+// source is opened.
+//
+// Columns take the types that the driver reports. Where it reports none, as
+// with SQLite, their first values decide, and a later value of another type is
+// an error. Timestamps without a zone are UTC.
+//
+// Rows stream, on a connection for each side. If db is limited to one
+// connection, as an SQLite database in memory must be, each result is held in
+// memory instead.
+func SQL(db *sql.DB, query string, args ...any) source.Source {
+	args = slices.Clone(args)
+	s := &sqlSource{}
+	s.open = func(ctx context.Context, env source.Env) (source.Reader, error) {
+		if db == nil {
+			return nil, errors.New("loaders.SQL was given a nil *sql.DB")
+		}
+		return sqlread.OpenQuery(ctx, env, db, s.String(), sqlread.Statement{SQL: query, Args: args})
+	}
+	return s
+}
+
+type sqlSource struct {
+	// A closure keeps the pool, which holds the password, out of Gomega's dumps.
+	open func(context.Context, source.Env) (source.Reader, error)
+}
+
+// String does not quote the query, whose literals may be secret.
+func (*sqlSource) String() string { return "SQL query" }
+
+func (s *sqlSource) Open(ctx context.Context, env source.Env) (source.Reader, error) {
+	return s.open(ctx, env)
+}
