@@ -1,5 +1,10 @@
 package source
 
+import (
+	"crypto/sha256"
+	"encoding/binary"
+)
+
 // A Checksummer is a [Reader] whose server can sum hashes of its rows by key
 // segment, so that segments whose sums agree need not be read. The rules of
 // [Histogrammer] hold for its methods too.
@@ -9,7 +14,8 @@ type Checksummer interface {
 	// [RowHash] defines it. An error says which column it can't hash, or why.
 	PrepareHash(h RowHash) error
 	// Checksums returns the bins of the given segments, in any order. It may
-	// leave out empty ones. The hash has been prepared.
+	// leave out empty ones. The hash has been prepared. It fails if it meets a
+	// key that it can't hash.
 	Checksums(h RowHash, in Segments) ([]Bin, error)
 	// KeepHashed narrows the reader to the rows whose hashed key is in one of
 	// the picked segments. The hash has been prepared, and is not ByID.
@@ -35,6 +41,12 @@ type RowHash struct {
 	ByID bool
 }
 
+// HashNumbers returns the two numbers that [RowHash] makes of a row's text.
+func HashNumbers(text []byte) [2]uint64 {
+	digest := sha256.Sum256(text)
+	return [2]uint64{binary.BigEndian.Uint64(digest[:]) >> 8, binary.BigEndian.Uint64(digest[7:]) >> 8}
+}
+
 // HashedColumn is a column, as a position in the reader's Schema, and the way
 // in which its values are written.
 type HashedColumn struct {
@@ -47,21 +59,22 @@ type Form int
 
 const (
 	// NumberForm is an exact number in plain digits, with no zero or point that
-	// could be left out: "-0.5", "120". A boolean is "0" or "1".
+	// could be left out: "-0.5", "120". A boolean is "0" or "1". What is not
+	// finite is "NaN", "Infinity" or "-Infinity".
 	NumberForm Form = iota + 1
-	// FloatForm is the bits of a float64 as 16 lower-case hex digits. A float32
-	// is widened, -0 is 0, and NaN is 7ff8000000000000.
+	// FloatForm is the bits of a float64's magnitude as a decimal integer, after
+	// a "-" if it is less than 0; or else "NaN". A float32 is widened.
 	FloatForm
-	// TextForm is the text, with "~" put before each "~" and "|". A UUID is its
-	// lower-case text with hyphens.
+	// TextForm is the text, with "~" put before each "~" and "|".
 	TextForm
 	// CharForm is TextForm without trailing blanks.
 	CharForm
 	// BinaryForm is lower-case hex digits.
 	BinaryForm
-	// InstantForm is the microseconds since 1970, rounded down, followed by "+"
-	// and the remaining nanoseconds unless those are 0. A date is its midnight.
-	InstantForm
-	// ClockForm is InstantForm for a time of day, counted from midnight.
-	ClockForm
+	// UUIDForm is BinaryForm for the 16 bytes of a UUID, which may be stored as text.
+	UUIDForm
+	// TimeForm is the microseconds since 1970, rounded down, followed by "+" and
+	// the remaining nanoseconds unless those are 0; or else "Infinity" or
+	// "-Infinity". A date is its midnight in UTC, and a time of day is on 1970-01-01.
+	TimeForm
 )

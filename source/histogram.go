@@ -11,7 +11,8 @@ type Histogrammer interface {
 	// IDRange measures the column. It fails if an ID does not fit an int64.
 	IDRange(column int) (IDRange, error)
 	// Histogram returns the bins of the given segments, in any order and without
-	// their Sum. It may leave out empty ones. All counts are exact.
+	// their Sum. It may leave out empty ones, and leave Distinct at 0 unless a bin
+	// has as many rows as positions. All other counts are exact.
 	Histogram(column int, in Segments) ([]Bin, error)
 	// KeepIDs narrows the reader to the rows for which keep.Keeps(id) is true,
 	// and those whose ID is NULL.

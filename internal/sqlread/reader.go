@@ -13,6 +13,7 @@ import (
 
 	"github.com/sourcecompare/sourcecompare/internal/bufpool"
 	"github.com/sourcecompare/sourcecompare/internal/sqlcol"
+	"github.com/sourcecompare/sourcecompare/internal/sqlhash"
 	"github.com/sourcecompare/sourcecompare/source"
 )
 
@@ -31,7 +32,8 @@ type Reader struct {
 
 	columns    []sqlcol.Column
 	schema     *arrow.Schema
-	collations []string // nil until asked for
+	collations []string      // nil until asked for
+	hash       *sqlhash.Hash // nil until prepared
 	conditions []string
 	args       []any // of the conditions
 	selected   []int
