@@ -19,19 +19,25 @@ type builder struct {
 	sparkRemote string
 }
 
-// check notes each line of err as a fault.
-func (b builder) check(at config.Place, err error) {
-	if err == nil {
-		return
+// check notes each of the errors joined in err as a fault.
+func check(notes *config.Notes, at config.Place, err error) {
+	for _, err := range split(err) {
+		notes.Fault(at, err)
 	}
+}
+
+func split(err error) (errs []error) {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, err := range joined.Unwrap() {
-			b.check(at, err)
+			errs = append(errs, split(err)...)
 		}
-		return
+	} else if err != nil {
+		errs = []error{err}
 	}
-	b.Faultf(at, "%v", err)
+	return errs
 }
+
+func (b builder) check(at config.Place, err error) { check(&b.Notes, at, err) }
 
 var errNoReader = errors.New("this build cannot run it")
 
@@ -57,7 +63,11 @@ func (b builder) load(s config.Source) source.Source {
 	case s.Files != nil:
 		b.check(s.At, errNoReader) // files
 	case s.Database != nil:
-		b.check(s.At, errNoReader) // database
+		if src := database(&b.Notes, *s.Database, s.Zone); src != nil {
+			_, err := src.Check()
+			b.check(s.At, err)
+			return src
+		}
 	case s.Index != nil:
 		return b.index(s)
 	case s.Spark != nil:
