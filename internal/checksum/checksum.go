@@ -106,13 +106,11 @@ func newComparison(request Request) (*comparison, error) {
 
 // cut chooses how rows are placed, and returns all segments.
 func (c *comparison) cut() source.Segments {
-	key := make([]segments.Column, len(c.key))
-	for i, k := range c.key {
-		key[i] = k.Column
+	var ids source.IDRange
+	if len(c.key) == 1 {
+		ids, _ = segments.SharedIDs(c.Sides, c.key[0].Column) // a key that fails as an ID can still be hashed
 	}
-	// A key that fails as an ID can still be hashed.
-	ids, err := segments.SharedIDs(c.Sides, key)
-	if c.byID = err == nil && ids.Rows > 0 && (ids.Max-ids.Min)/mostGap < ids.Rows; c.byID {
+	if c.byID = (ids.Max-ids.Min)/mostGap < ids.Rows; c.byID {
 		return segments.Cut(ids.Min, ids.Max, ids.Rows)
 	}
 	rows := max(ids.Rows, EstimateRows(c.Sides))

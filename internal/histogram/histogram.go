@@ -26,7 +26,7 @@ var errSparse = errors.New("the IDs are sparse, or the differences dense")
 // Narrow leaves out of the sides the ranges of IDs that both have in full. An
 // interval above 0 is the width of the first bins. After an error, the sides
 // still have all their rows.
-func Narrow(sides [2]segments.Side, key []segments.Column, interval int64) (segments.Narrowed, error) {
+func Narrow(sides [2]segments.Side, key segments.Column, interval int64) (segments.Narrowed, error) {
 	var servers [2]source.Histogrammer
 	for i, side := range sides {
 		if servers[i], _ = side.Reader.(source.Histogrammer); servers[i] == nil && side.Reopen == nil {
@@ -51,9 +51,9 @@ func Narrow(sides [2]segments.Side, key []segments.Column, interval int64) (segm
 		Indexed: true,
 		Summarize: func(side int, in source.Segments) ([]source.Bin, error) {
 			if servers[side] == nil {
-				return count(sides[side], key[0].At[side], segments.LocateIDs(key[0], side), in)
+				return count(sides[side], key.At[side], segments.LocateIDs(key, side), in)
 			}
-			return servers[side].Histogram(key[0].At[side], in)
+			return servers[side].Histogram(key.At[side], in)
 		},
 		Proves: func(left, right source.Bin, positions int64) bool {
 			return left.Rows == positions && left.Distinct == positions && right.Distinct == positions
@@ -68,9 +68,9 @@ func Narrow(sides [2]segments.Side, key []segments.Column, interval int64) (segm
 	n := segments.Narrowed{Proven: found.Proven}
 	for i, side := range sides {
 		if n.Readers[i] = side.Reader; servers[i] != nil {
-			servers[i].KeepIDs(key[0].At[i], found.Open)
+			servers[i].KeepIDs(key.At[i], found.Open)
 		} else {
-			n.Readers[i], n.Scanned = side.Filter(found, segments.LocateIDs(key[0], i)), found.Proven
+			n.Readers[i], n.Scanned = side.Filter(found, segments.LocateIDs(key, i)), found.Proven
 		}
 	}
 	return n, nil

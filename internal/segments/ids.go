@@ -18,21 +18,18 @@ type Column struct {
 	Rule *rule.Rule
 }
 
-// errNoIDs is the answer for a key that can't serve as a position.
-var errNoIDs = errors.New("the key is not one integer column")
-
 // SharedIDs measures the range of IDs that both sides may have: outside it,
 // every row is one-sided. The range is empty if Rows is 0. Sides that are no
 // [source.Histogrammer] are not asked.
-func SharedIDs(sides [2]Side, key []Column) (source.IDRange, error) {
-	if len(key) != 1 || key[0].Rule.Kind() != cell.Exact {
-		return source.IDRange{}, errNoIDs
+func SharedIDs(sides [2]Side, key Column) (source.IDRange, error) {
+	if key.Rule.Kind() != cell.Exact {
+		return source.IDRange{}, errors.New("the key is no integer")
 	}
 	everything := source.IDRange{Rows: math.MaxInt64, Min: math.MinInt64, Max: math.MaxInt64}
 	ranges := [2]source.IDRange{everything, everything}
 	err := onBothSides(func(side int) (err error) {
 		if server, ok := sides[side].Reader.(source.Histogrammer); ok {
-			ranges[side], err = server.IDRange(key[0].At[side])
+			ranges[side], err = server.IDRange(key.At[side])
 		}
 		return err
 	})

@@ -1,14 +1,17 @@
 package segments
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/sourcecompare/sourcecompare/internal/origin"
 	"github.com/sourcecompare/sourcecompare/source"
 )
 
@@ -20,6 +23,28 @@ type Side struct {
 	Reader source.Reader
 	// Reopen starts another pass. It is nil where that costs as much as streaming.
 	Reopen func() (source.Reader, error)
+}
+
+// NewSide returns the side that reader, a pass over src, stands for.
+func NewSide(ctx context.Context, name string, src source.Source, reader source.Reader, env source.Env) Side {
+	s := Side{Name: name, Reader: reader}
+	if isFile(src) {
+		env.OnWarning = nil // the last pass gives them
+		s.Reopen = func() (source.Reader, error) { return src.Open(ctx, env) }
+	}
+	return s
+}
+
+// isFile reports whether the rows of src come from files that can be read again.
+func isFile(src source.Source) bool {
+	switch o := origin.Of(src).(type) {
+	case origin.File:
+		info, err := os.Stat(o.Path)
+		return err != nil || info.IsDir() || info.Mode().IsRegular() // a pattern, or no pipe
+	case origin.Query:
+		return isFile(o.Input)
+	}
+	return false
 }
 
 // Narrowed is what a comparison is left with.
