@@ -69,36 +69,50 @@ type piece struct {
 	bin         *source.Bin
 }
 
+// Histogram counts every segment, and then looks for repeated IDs in the full ones.
 func (r *reader) Histogram(column int, in source.Segments) ([]source.Bin, error) {
 	path, err := r.idPath(column)
 	if err != nil {
 		return nil, err
 	}
-	bins := make([]source.Bin, len(in.Numbers))
+	bins, whole := make([]source.Bin, len(in.Numbers)), make([]piece, len(in.Numbers))
+	for i, number := range in.Numbers {
+		first, last := in.Bounds(number)
+		bins[i].Segment, whole[i] = number, piece{first, last, &bins[i]}
+	}
+	for some := range slices.Chunk(whole, rangesPerRequest) {
+		if err := r.count(path, some, false); err != nil {
+			return nil, err
+		}
+	}
 	var pieces []piece
 	var ids int64
-	for i, number := range in.Numbers {
-		bins[i].Segment = number
-		first, last := in.Bounds(number)
-		for offset := int64(0); offset <= last-first; offset += idsPerRequest {
-			size := min(idsPerRequest, last-first-offset+1)
-			if ids+size > idsPerRequest || len(pieces) == rangesPerRequest {
-				if err := r.count(path, pieces); err != nil {
+	for _, p := range whole {
+		size := p.last - p.first + 1
+		if p.bin.Rows != size {
+			continue
+		}
+		p.bin.Rows = 0 // counted again, so that both counts are of one moment
+		for offset := int64(0); offset < size; offset += idsPerRequest {
+			n := min(idsPerRequest, size-offset)
+			if ids+n > idsPerRequest || len(pieces) == rangesPerRequest {
+				if err := r.count(path, pieces, true); err != nil {
 					return nil, err
 				}
 				pieces, ids = pieces[:0], 0
 			}
-			pieces, ids = append(pieces, piece{first + offset, first + offset + (size - 1), &bins[i]}), ids+size
+			pieces, ids = append(pieces, piece{p.first + offset, p.first + offset + (n - 1), p.bin}), ids+n
 		}
 	}
 	if len(pieces) == 0 {
-		return nil, nil
+		return bins, nil
 	}
-	return bins, r.count(path, pieces)
+	return bins, r.count(path, pieces, true)
 }
 
-// count adds the documents of ascending pieces to their bins.
-func (r *reader) count(path string, pieces []piece) error {
+// count adds the documents of ascending pieces to their bins' Rows, and if asked
+// to, their different IDs to Distinct.
+func (r *reader) count(path string, pieces []piece, distinct bool) error {
 	var filters []object
 	var runs [][2]int64
 	for i, p := range pieces {
@@ -108,6 +122,13 @@ func (r *reader) count(path string, pieces []piece) error {
 		} else {
 			runs = append(runs, [2]int64{p.first, p.last})
 		}
+	}
+	aggregations := object{
+		"pieces": object{"filters": object{"filters": filters}},
+		"values": object{"value_count": object{"field": path}},
+	}
+	if distinct {
+		aggregations["repeated"] = object{"terms": object{"field": path, "min_doc_count": 2, "size": idsPerRequest + 1, "shard_size": idsPerRequest + 1}}
 	}
 	type bucket struct {
 		Key  int64
@@ -121,26 +142,22 @@ func (r *reader) count(path string, pieces []piece) error {
 			Error   int64 `json:"doc_count_error_upper_bound"`
 		}
 	}
-	reply, err := r.client.search(r.ctx, object{
-		"query": both(r.query, anyOf(inRanges(path, runs))),
-		"size":  0,
-		"aggs": object{
-			"pieces":   object{"filters": object{"filters": filters}},
-			"values":   object{"value_count": object{"field": path}},
-			"repeated": object{"terms": object{"field": path, "min_doc_count": 2, "size": idsPerRequest + 1, "shard_size": idsPerRequest + 1}},
-		},
-	}, &found)
+	reply, err := r.client.search(r.ctx, object{"query": both(r.query, anyOf(inRanges(path, runs))), "size": 0, "aggs": aggregations}, &found)
 	switch {
 	case err != nil:
 		return err
 	case int64(found.Values.Value) != reply.Hits.Total.Value:
 		return errSeveralIDs
-	case len(found.Pieces.Buckets) != len(pieces) || found.Repeated == nil || found.Repeated.Error != 0:
+	case len(found.Pieces.Buckets) != len(pieces) || distinct && (found.Repeated == nil || found.Repeated.Error != 0):
 		return errors.New("the server's counts are not exact")
 	}
 	for i, b := range found.Pieces.Buckets {
-		pieces[i].bin.Rows += b.Docs
-		pieces[i].bin.Distinct += b.Docs
+		if pieces[i].bin.Rows += b.Docs; distinct {
+			pieces[i].bin.Distinct += b.Docs
+		}
+	}
+	if !distinct {
+		return nil
 	}
 	for _, b := range found.Repeated.Buckets {
 		i := slices.IndexFunc(pieces, func(p piece) bool { return p.first <= b.Key && b.Key <= p.last })
