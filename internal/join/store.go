@@ -1,0 +1,150 @@
+package join
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/sourcecompare/sourcecompare/internal/tempfile"
+)
+
+// A store holds records by bucket, in pages of memory and in a temporary file.
+type store struct {
+	pages   *pagePool
+	file    *tempfile.Spill
+	buckets []bucket
+	// held is the capacity of the pages in use.
+	held atomic.Int64
+}
+
+type bucket struct {
+	mu      sync.Mutex
+	pages   [][]byte
+	extents []tempfile.Extent
+	// inMemory counts what is in pages, and inFile what is in extents.
+	inMemory, inFile amount
+}
+
+type amount struct{ bytes, records int64 }
+
+func (a amount) plus(b amount) amount { return amount{a.bytes + b.bytes, a.records + b.records} }
+
+// detach takes a bucket's pages out of it, to be freed after use.
+func (s *store) detach(b int) (pages [][]byte, size amount) {
+	bucket := &s.buckets[b]
+	pages, size = bucket.pages, bucket.inMemory
+	bucket.pages, bucket.inMemory = nil, amount{}
+	return pages, size
+}
+
+func (s *store) free(pages [][]byte) {
+	for _, page := range pages {
+		s.held.Add(-int64(cap(page)))
+	}
+	s.pages.put(pages)
+}
+
+// spill moves a bucket's pages to the file.
+func (s *store) spill(b int) error {
+	bucket := &s.buckets[b]
+	// A bucket that is split is read back an extent at a time, so they stay small.
+	const pagesEach = 32
+	for from := 0; from < len(bucket.pages); from += pagesEach {
+		extent, err := s.file.Append(bucket.pages[from:min(from+pagesEach, len(bucket.pages))]...)
+		if err != nil {
+			return err
+		}
+		bucket.extents = append(bucket.extents, extent)
+	}
+	pages, size := s.detach(b)
+	bucket.inFile = bucket.inFile.plus(size)
+	s.free(pages)
+	return nil
+}
+
+// A writer adds one worker's records to a store. It fills a page of its own for
+// each bucket, so that it seldom takes a lock.
+type writer struct {
+	store   *store
+	filling []openPage
+}
+
+type openPage struct {
+	data    []byte
+	records int64
+}
+
+func (w *writer) add(b int, kind byte, key, spelling, body []byte) {
+	page := w.room(b, mostHeader+len(key)+len(spelling)+len(body))
+	page.data = appendRecord(page.data, kind, key, spelling, body)
+}
+
+// copy adds a record in its stored form.
+func (w *writer) copy(b int, stored []byte) {
+	page := w.room(b, len(stored))
+	page.data = append(page.data, stored...)
+}
+
+// room returns a page with room for one more record, which it counts.
+func (w *writer) room(b, size int) *openPage {
+	page := &w.filling[b]
+	if cap(page.data)-len(page.data) < size {
+		w.turnPage(b, size)
+	}
+	page.records++
+	return page
+}
+
+// turnPage makes pages grow from nearly nothing, so that small work stays small.
+func (w *writer) turnPage(b, size int) {
+	page := &w.filling[b]
+	size = max(size, min(8*max(cap(page.data), 16), w.store.pages.size))
+	w.flush(b)
+	page.data = w.store.pages.get(size)
+	w.store.held.Add(int64(cap(page.data)))
+}
+
+// flush hands the page being filled to its bucket.
+func (w *writer) flush(b int) {
+	page, bucket := &w.filling[b], &w.store.buckets[b]
+	if page.data == nil {
+		return
+	}
+	bucket.mu.Lock()
+	defer bucket.mu.Unlock()
+	bucket.pages = append(bucket.pages, page.data)
+	bucket.inMemory = bucket.inMemory.plus(amount{int64(len(page.data)), page.records})
+	*page = openPage{}
+}
+
+// A pagePool recycles the pages of full size, so that they make no garbage.
+type pagePool struct {
+	size int
+	mu   sync.Mutex
+	idle [][]byte
+	// closed lets freed pages go, once no more will be needed.
+	closed bool
+}
+
+func (p *pagePool) get(size int) []byte {
+	if size == p.size {
+		p.mu.Lock()
+		if last := len(p.idle) - 1; last >= 0 {
+			page := p.idle[last]
+			p.idle = p.idle[:last]
+			p.mu.Unlock()
+			return page
+		}
+		p.mu.Unlock()
+	}
+	return make([]byte, 0, size)
+}
+
+func (p *pagePool) put(pages [][]byte) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, page := range pages {
+		if cap(page) == p.size && !p.closed {
+			p.idle = append(p.idle, page[:0])
+		}
+	}
+}

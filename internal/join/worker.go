@@ -1,0 +1,184 @@
+package join
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/sourcecompare/sourcecompare/internal/cell"
+	"github.com/sourcecompare/sourcecompare/internal/rule"
+)
+
+// A worker is one goroutine's counts and reusable buffers.
+type worker struct {
+	*joiner
+	sink   Sink
+	counts Counts
+
+	key, spelling, body []byte
+	sides               [2]cell.Value
+	table               table
+	stage               stage
+
+	// For the pairs of one block: whether each is dealt with, whether each cell
+	// of a column differs, and the columns that have such a cell.
+	done      []bool
+	differs   [][]bool
+	differing []int
+}
+
+// equal applies a column's rule to two cells.
+func (w *worker) equal(r *rule.Rule, left, right Cell) bool {
+	if r.SameLayout && left.Present == right.Present && bytes.Equal(left.Raw, right.Raw) {
+		return true
+	}
+	r.Read(rule.Left, left.Raw, left.Present, &w.sides[rule.Left])
+	r.Read(rule.Right, right.Raw, right.Present, &w.sides[rule.Right])
+	return r.Equal(&w.sides[rule.Left], &w.sides[rule.Right])
+}
+
+func cellAt(v *cell.Vector, i int) Cell {
+	raw, present := v.At(i)
+	return Cell{raw, present}
+}
+
+// loadKey sets w.key and w.spelling to those of a row.
+func (w *worker) loadKey(side int, c *chunk, row int) {
+	w.key, w.spelling = w.key[:0], w.spelling[:0]
+	for k := range c.key {
+		raw, present := c.key[k].At(row)
+		if w.Multiset || w.Key[k].Rule.Reversible() {
+			w.key = w.Key[k].Rule.AppendKey(w.key, side, raw, present)
+		} else {
+			coded, _ := c.match[k].At(row)
+			w.key = append(w.key, coded...)
+		}
+		if w.spelled {
+			w.spelling = cell.AppendFramed(w.spelling, raw, present)
+		}
+	}
+}
+
+// do compares a task's runs and puts its loose rows in the buckets.
+func (h *hand) do(t *task) {
+	for _, r := range t.runs {
+		if h.Multiset {
+			h.counts.Matched += int64(r.rows)
+			continue
+		}
+		for at := 0; at < r.rows; at += largeBlock {
+			h.compareBlock(t.chunks, r.at[rule.Left]+at, r.at[rule.Right]+at, min(largeBlock, r.rows-at))
+		}
+	}
+	for side, spans := range t.loose {
+		c := t.chunks[side]
+		for _, s := range spans {
+			for from := s.from; from < s.to; from += stageRows {
+				rows := min(stageRows, s.to-from)
+				h.stage.load(c.values, from, rows)
+				for i := range rows {
+					h.loadKey(side, c, from+i)
+					h.open.add(h.bucketOf(h.key), byte(side), h.key, h.spelling, h.stage.row(i))
+				}
+			}
+		}
+	}
+}
+
+// compareBlock settles n pairs, from the left chunk's row i and the right's j.
+func (h *hand) compareBlock(chunks [2]*chunk, i, j, n int) {
+	left, right := chunks[rule.Left], chunks[rule.Right]
+	h.done = append(h.done[:0], make([]bool, n)...)
+	h.differing = h.differing[:0]
+	for c := range h.Values {
+		h.compareColumn(c, &left.values[c], &right.values[c], i, j, n)
+	}
+	for k := 0; k < n && len(h.differing) > 0; k++ {
+		if h.done[k] {
+			h.loadKey(rule.Left, left, i+k)
+			h.loadChanges(left, right, i+k, j+k, k)
+			h.settled.add(h.bucketOf(h.key), changedPair, h.key, h.spelling, h.body)
+		}
+	}
+	if h.seen != nil && h.seen.take(&left.key[0], i, h.done) {
+		return
+	}
+	for k, done := range h.done {
+		if !done {
+			h.loadKey(rule.Left, left, i+k)
+			h.settled.add(h.bucketOf(h.key), equalPair, h.key, h.spelling, nil)
+		}
+	}
+}
+
+// compareColumn marks the cells of a block that differ, and their pairs as done.
+func (w *worker) compareColumn(c int, a, b *cell.Vector, i, j, n int) {
+	r := w.Values[c].Rule
+	if r.SameLayout && sameBlock(a, b, i, j, n) {
+		return
+	}
+	var marks []bool
+	for at := 0; at < n; at += smallBlock {
+		size := min(smallBlock, n-at)
+		if r.SameLayout && sameBlock(a, b, i+at, j+at, size) {
+			continue
+		}
+		for k := at; k < at+size; k++ {
+			if w.equal(r, cellAt(a, i+k), cellAt(b, j+k)) {
+				continue
+			}
+			if marks == nil {
+				if len(w.differs) == len(w.differing) {
+					w.differs = append(w.differs, make([]bool, largeBlock))
+				}
+				marks = w.differs[len(w.differing)]
+				clear(marks[:n])
+				w.differing = append(w.differing, c)
+			}
+			marks[k], w.done[k] = true, true
+		}
+	}
+}
+
+// loadChanges sets w.body to that of the block's k-th pair, which is the left
+// chunk's row i and the right's j.
+func (w *worker) loadChanges(left, right *chunk, i, j, k int) {
+	w.body = w.body[:0]
+	if !w.WholePairs {
+		for d, c := range w.differing {
+			if w.differs[d][k] {
+				w.body = appendCellPair(w.body, c, true, cellAt(&left.values[c], i), cellAt(&right.values[c], j))
+			}
+		}
+		return
+	}
+	for c := range left.values {
+		d, found := slices.BinarySearch(w.differing, c)
+		w.body = appendCellPair(w.body, c, found && w.differs[d][k], cellAt(&left.values[c], i), cellAt(&right.values[c], j))
+	}
+	for c := range left.key {
+		w.body = appendCellPair(w.body, len(w.Values)+c, false, cellAt(&left.key[c], i), cellAt(&right.key[c], j))
+	}
+}
+
+// compareRows reports whether two row records differ, and then sets w.body to
+// that of their pair.
+func (w *worker) compareRows(left, right *record) (differ bool) {
+	w.body = w.body[:0]
+	var x, y Cell
+	restX, restY := left.body, right.body
+	for c := range w.Values {
+		x.Raw, x.Present, restX = cell.CutFramed(restX)
+		y.Raw, y.Present, restY = cell.CutFramed(restY)
+		differs := !w.equal(w.Values[c].Rule, x, y)
+		if differ = differ || differs; differs || w.WholePairs {
+			w.body = appendCellPair(w.body, c, differs, x, y)
+		}
+	}
+	restX, restY = left.spelling, right.spelling
+	for c := 0; w.WholePairs && c < len(w.Key); c++ {
+		x.Raw, x.Present, restX = cell.CutFramed(restX)
+		y.Raw, y.Present, restY = cell.CutFramed(restY)
+		w.body = appendCellPair(w.body, len(w.Values)+c, false, x, y)
+	}
+	return differ
+}
