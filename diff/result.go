@@ -45,11 +45,13 @@ type Result struct {
 
 	Warnings []string
 
-	listed listing
+	listed differenceList
+	// caveat is the warning that came with the verdict, or "".
+	caveat string
 }
 
-// A listing holds the reported differences of a result.
-type listing interface {
+// A differenceList holds the reported differences of a result.
+type differenceList interface {
 	all() iter.Seq2[Difference, error]
 	close() error
 }

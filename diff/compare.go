@@ -1,0 +1,155 @@
+package diff
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/sourcecompare/sourcecompare/internal/memlimit"
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+// The shares of the memory limit, in percent. The rest is for garbage and for
+// the batches on their way.
+const (
+	sourceShare  = 20 // for each side
+	joinShare    = 55
+	listingShare = 10
+)
+
+func (o *Options) share(percent int64) int64 { return max(o.MemoryLimit/100*percent, 1) }
+
+// Compare reads both sources and says whether they hold the same data. An error
+// means that they could not be compared; a difference is not an error.
+func Compare(ctx context.Context, left, right source.Source, opts Options) (*Result, error) {
+	if left == nil || right == nil {
+		return nil, errors.New("a comparison needs two sources, but one is nil")
+	}
+	if err := opts.Validate(); err != nil {
+		return nil, err
+	}
+	opts = opts.withDefaults()
+	engine, sources := opts.Engine, [2]source.Source{left, right}
+	if opts.Engine = nil; opts.MemoryLimit == 0 {
+		opts.MemoryLimit = memlimit.Default()
+	}
+
+	var result *Result
+	var err error
+	if engine == nil {
+		result, err = compareHere(ctx, sources, opts)
+	} else if result, err = engine.Compare(ctx, left, right, opts); result == nil && err == nil {
+		err = errors.New("the engine gave no result")
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.conclude(opts)
+	if engine == nil && opts.Method == Keyless && !result.Equal {
+		result.Inferred = explain(ctx, sources, opts, result)
+	}
+	return result, nil
+}
+
+func (o Options) withDefaults() Options {
+	o.LeftName, o.RightName = cmp.Or(o.LeftName, "left"), cmp.Or(o.RightName, "right")
+	o.Strategy = cmp.Or(o.Strategy, Auto)
+	switch {
+	case o.Method != "":
+	case len(o.Aggregates) > 0:
+		o.Method = Aggregates
+	case len(o.Key) > 0:
+		o.Method = Keyed
+	default:
+		o.Method = Keyless
+	}
+	if o.Method == SchemaOnly && o.Schema == nil {
+		o.Schema = &SchemaRules{}
+	}
+	return o
+}
+
+func (o *Options) names() [2]string { return [2]string{o.LeftName, o.RightName} }
+
+// compareHere makes the comparison in this process, and leaves the verdict open.
+func compareHere(ctx context.Context, sources [2]source.Source, opts Options) (*Result, error) {
+	s, err := openSides(ctx, sources, &opts)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	result, err := s.compare(opts)
+	if err != nil {
+		return nil, err
+	}
+	result.Warnings = slices.Concat(s.warnings(), result.Warnings)
+	return result, nil
+}
+
+func (s *sides) compare(opts Options) (*Result, error) {
+	plan, err := Resolve(s.readers[0].Schema(), s.readers[1].Schema(), opts)
+	if err != nil {
+		return nil, err
+	}
+	result := newResult(plan)
+	switch {
+	case opts.Method == SchemaOnly || result.SchemaDiffers():
+		return result, nil
+	case opts.Method == Aggregates:
+		return nil, errors.New("aggregates cannot be compared by this build")
+	}
+	s.expect(opts.Progress)
+	if err := s.compareRows(plan, opts, result); err != nil {
+		return nil, err
+	}
+	result.FetchedRows = result.LeftRows + result.RightRows
+	return result, nil
+}
+
+// newResult holds all that is known before a row is read.
+func newResult(plan *Plan) *Result {
+	r := &Result{LeftOnlyColumns: plan.LeftOnly, RightOnlyColumns: plan.RightOnly, Schema: plan.Schema, Warnings: plan.Warnings}
+	for _, p := range plan.Key {
+		r.Key = append(r.Key, p.LeftField.Name)
+	}
+	return r
+}
+
+// conclude draws the verdict from the counts. An engine may have built on a
+// result that had one already.
+func (r *Result) conclude(o Options) {
+	r.Method, r.LeftName, r.RightName, r.MinRows = o.Method, o.LeftName, o.RightName, o.MinRows
+	r.Warnings = slices.DeleteFunc(r.Warnings, func(w string) bool { return w == r.caveat })
+	r.caveat = ""
+
+	differing := r.DifferentRows + r.LeftOnly + r.RightOnly
+	size := max(r.LeftRows, r.RightRows)
+	if o.Method == Aggregates {
+		size = r.MatchedRows + max(r.LeftOnly, r.RightOnly)
+	}
+	allowed := o.MaxDifferentRows.of(size)
+	r.Equal = differing <= allowed && r.DuplicateKeys == 0 && len(r.LeftOnlyColumns)+len(r.RightOnlyColumns) == 0 &&
+		!r.SchemaDiffers() && !r.TooFewRows()
+	switch {
+	case !r.Equal || o.Method == SchemaOnly:
+		return
+	case differing > 0:
+		r.caveat = fmt.Sprintf("passed with differing or one-sided rows: %d, where maxDifferentRows allows %d", differing, allowed)
+	case r.LeftRows+r.RightRows == 0:
+		r.caveat = "both sides are empty, so nothing was compared; set minRows to make that a failure"
+	default:
+		return
+	}
+	r.Warnings = append(r.Warnings, r.caveat)
+}
+
+func fieldsOf(pairs []Pair) (fields [2][]arrow.Field) {
+	for _, p := range pairs {
+		fields[0], fields[1] = append(fields[0], p.LeftField), append(fields[1], p.RightField)
+	}
+	return fields
+}

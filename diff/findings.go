@@ -1,0 +1,142 @@
+package diff
+
+import (
+	"encoding/binary"
+	"iter"
+	"math"
+	"strconv"
+
+	"github.com/sourcecompare/sourcecompare/internal/cell"
+	"github.com/sourcecompare/sourcecompare/internal/join"
+	"github.com/sourcecompare/sourcecompare/internal/listing"
+	"github.com/sourcecompare/sourcecompare/internal/pattern"
+	"github.com/sourcecompare/sourcecompare/internal/rule"
+)
+
+// masked stands for the value of a sensitive column.
+const masked = "***"
+
+// findings are the reported differences of a join. They are kept as the bytes of
+// their cells, and written out only when asked for. The list has a section for
+// each column, and then one for each kind of row.
+type findings struct {
+	plan *Plan
+	spec *join.Spec
+	list *listing.List
+	// most caps each section, unless it is 0.
+	most int
+}
+
+func (f *findings) sections() int           { return f.sectionOf(DuplicateKey) + 1 }
+func (f *findings) sectionOf(kind Kind) int { return len(f.plan.Values) + int(kind-LeftOnly) }
+
+func (f *findings) close() error { return f.list.Close() }
+
+func (f *findings) all() iter.Seq2[Difference, error] { return f.first(math.MaxInt) }
+
+func (f *findings) samples() (samples []Difference, err error) {
+	for d, err := range f.first(samplesEach) {
+		if err != nil {
+			return nil, err
+		}
+		samples = append(samples, d)
+	}
+	return samples, nil
+}
+
+// first yields up to n differences of each section.
+func (f *findings) first(n int) iter.Seq2[Difference, error] {
+	if f.most > 0 {
+		n = min(n, f.most)
+	}
+	return func(yield func(Difference, error) bool) {
+		var key []join.Cell
+		for section := range f.sections() {
+			room := int64(n)
+			for item, err := range f.list.Section(section) {
+				if err != nil {
+					yield(Difference{}, err)
+					return
+				}
+				found := parseItem(item)
+				key = f.spec.KeyCells(key[:0], found)
+				d, times := f.render(section, found, key)
+				for range min(times, room) {
+					if !yield(d, nil) {
+						return
+					}
+				}
+				if room -= times; room <= 0 {
+					break
+				}
+			}
+		}
+	}
+}
+
+// parseItem undoes what a collector listed. The finding's body is what follows
+// the key's spelling.
+func parseItem(item listing.Item) join.Finding {
+	spelling, _, rest := cell.CutFramed(item.Value[1:])
+	return join.Finding{Key: item.Key, Spelling: spelling, Side: int(item.Value[0]), Body: rest}
+}
+
+// render also returns the number of rows that the finding stands for.
+func (f *findings) render(section int, found join.Finding, key []join.Cell) (d Difference, times int64) {
+	d.Key = make([]Value, len(key))
+	for i, c := range key {
+		var v cell.Value
+		f.spec.Key[i].Rule.Types[found.Side].Decode(c.Raw, c.Present, &v)
+		d.Key[i] = show(&v, f.plan.Key[i].Rules.Sensitive)
+	}
+	if section < len(f.plan.Values) {
+		f.renderCells(&d, section, found.Body)
+		return d, 1
+	}
+	left, size := binary.Uvarint(found.Body)
+	right, _ := binary.Uvarint(found.Body[size:])
+	if d.Kind = LeftOnly + Kind(section-len(f.plan.Values)); d.Kind != DuplicateKey {
+		return d, int64(left + right)
+	}
+	d.Left, d.Right = Value{Text: strconv.FormatUint(left, 10)}, Value{Text: strconv.FormatUint(right, 10)}
+	return d, 1
+}
+
+func (f *findings) renderCells(d *Difference, column int, framed []byte) {
+	r, rules := f.spec.Values[column].Rule, &f.plan.Values[column].Rules
+	var stored, read [2]cell.Value
+	for side := range stored {
+		raw, present, rest := cell.CutFramed(framed)
+		r.Types[side].Decode(raw, present, &stored[side])
+		r.Read(side, raw, present, &read[side])
+		framed = rest
+	}
+	d.Column = rules.Name
+	d.Left, d.Right = show(&stored[rule.Left], rules.Sensitive), show(&stored[rule.Right], rules.Sensitive)
+	if rules.Sensitive {
+		return
+	}
+	a, b := &read[rule.Left], &read[rule.Right]
+	if d.Left.Text == d.Right.Text && a.Kind == b.Kind {
+		// The same writing has two meanings, as in two time zones: show those.
+		d.Left, d.Right = show(a, false), show(b, false)
+	}
+	if a.Kind >= cell.List {
+		d.Path = r.Path(a, b)
+	}
+	r.Interpret(a, b)
+	if gap, ok := rule.Gap(a, b); ok {
+		d.Gap = pattern.FormatGap(rule.Magnitude(gap))
+	}
+}
+
+func show(v *cell.Value, sensitive bool) Value {
+	switch {
+	case v.Kind == cell.Null:
+		return Value{Null: true}
+	case sensitive:
+		return Value{Text: masked}
+	}
+	document := len(v.Bytes) > 0 && (v.Bytes[0] == '{' || v.Bytes[0] == '[')
+	return Value{Text: v.String(), IsText: v.Kind == cell.Text || v.Kind == cell.JSON && !document}
+}
