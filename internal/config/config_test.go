@@ -6,12 +6,14 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/sourcecompare/sourcecompare/diff"
 	"github.com/sourcecompare/sourcecompare/internal/run"
+	"github.com/sourcecompare/sourcecompare/schema"
 )
 
 func testEnv(name string) (string, bool) {
@@ -226,4 +228,32 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
+}
+
+// The reference in the docs is made from the schema, so this keeps it true to the code.
+func TestTheSchemaListsWhatIsRead(t *testing.T) {
+	paths, _ := filepath.Glob("*.go")
+	var code string
+	for _, path := range paths {
+		if text, err := os.ReadFile(path); err != nil {
+			t.Fatal(err)
+		} else if !strings.HasSuffix(path, "_test.go") {
+			code += string(text)
+		}
+	}
+	listed := map[string]bool{}
+	for _, m := range regexp.MustCompile(`"(\w+)": \{\s*"description"`).FindAllStringSubmatch(schema.JSON(), -1) {
+		listed[m[1]] = true
+	}
+	for _, m := range regexp.MustCompile(`\.get\("(\w+)"\)`).FindAllStringSubmatch(code, -1) {
+		if !listed[m[1]] {
+			t.Errorf("%s is read, but the schema lacks it", m[1])
+		}
+	}
+	for name := range listed {
+		isDefinition := strings.Contains(schema.JSON(), "#/definitions/"+name+`"`)
+		if !isDefinition && name != "sparkParams" && !strings.Contains(code, `"`+name+`"`) {
+			t.Errorf("%s is in the schema, but nothing reads it", name)
+		}
+	}
 }

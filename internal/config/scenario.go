@@ -12,6 +12,9 @@ import (
 	"github.com/sourcecompare/sourcecompare/source"
 )
 
+// besideOptions lists the attributes whose faults leave a scenario's options whole.
+var besideOptions = []string{"name", "leftSource", "rightSource", "where", "timeout", "retry", "engine", "compareResult"}
+
 func readScenario(a attribute, s *Scenario) {
 	// A scenario that extends a shared one is where its name is, not where that one is.
 	if name := a.get("name"); name.present() && (name.at.File != s.At.File || name.at.Line < s.At.Line) {
@@ -32,8 +35,8 @@ func readScenario(a attribute, s *Scenario) {
 	s.Description = a.get("description").text()
 	readOptions(a, &s.Options)
 	s.OptionsRead = !slices.ContainsFunc(s.Faults, func(n Note) bool {
-		side, _, _ := strings.Cut(n.At.Attribute, ".")
-		return side != "leftSource" && side != "rightSource" || strings.HasSuffix(n.At.Attribute, ".moniker")
+		top, _, _ := strings.Cut(n.At.Attribute, ".")
+		return !slices.Contains(besideOptions, top) || strings.HasSuffix(n.At.Attribute, ".moniker")
 	})
 	s.Left, s.Right = readSource(a.get("leftSource")), readSource(a.get("rightSource"))
 	s.Where = a.get("where").sql()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sourcecompare/sourcecompare/diff"
 	"github.com/sourcecompare/sourcecompare/internal/config"
+	"github.com/sourcecompare/sourcecompare/loaders"
 	"github.com/sourcecompare/sourcecompare/loaders/elastic"
 	"github.com/sourcecompare/sourcecompare/source"
 )
@@ -43,6 +44,9 @@ var errNoReader = errors.New("this build cannot run it")
 
 func (b builder) options() diff.Options {
 	o := b.Options
+	if b.OptionsRead {
+		b.check(b.At, o.Validate())
+	}
 	if b.sparkRemote != "" {
 		b.check(b.At, errNoReader) // engine
 	}
@@ -61,7 +65,7 @@ func (b builder) side(s config.Source) source.Source {
 func (b builder) load(s config.Source) source.Source {
 	switch {
 	case s.Files != nil:
-		b.check(s.At, errNoReader) // files
+		return b.files(s)
 	case s.Database != nil:
 		if src := database(&b.Notes, *s.Database, s.Zone); src != nil {
 			_, err := src.Check()
@@ -74,6 +78,22 @@ func (b builder) load(s config.Source) source.Source {
 		b.check(s.At, errNoReader) // spark
 	case s.Values != nil:
 		b.check(s.At, errNoReader) // values
+	}
+	return nil
+}
+
+func (b builder) files(s config.Source) source.Source {
+	f := s.Files
+	opts := []loaders.Option{loaders.Schema(s.Schema), loaders.TimeZone(s.Zone)}
+	for name, value := range f.Options {
+		opts = append(opts, loaders.With(name, value))
+	}
+	switch f.Format {
+	case "parquet":
+		return loaders.Parquet(f.Path, opts...)
+	case "": // its absence is a fault already
+	default:
+		b.check(s.At, errNoReader) // csv, json, hudi
 	}
 	return nil
 }
