@@ -15,12 +15,17 @@ type Scenario struct {
 	Name        string
 	Left, Right source.Source
 	Options     diff.Options
-	// Timeout bounds the whole scenario, retries included. Zero is no limit.
+	// Timeout bounds the comparison, retries included. Zero is no limit.
 	Timeout time.Duration
 	Retry   Retry
 	Outputs Outputs
 	// Warnings are those that are known before the run, such as a config's.
 	Warnings []string
+	// ConfigFile and Line say where the scenario is written, if in a config.
+	ConfigFile string
+	Line       int
+	// Log may be nil.
+	Log *Log
 }
 
 // Retry repeats a scenario whose sides differ, so that a replica can catch up.
