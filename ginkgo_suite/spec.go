@@ -1,0 +1,107 @@
+package ginkgo_suite
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
+
+	"github.com/sourcecompare/sourcecompare/diff"
+	"github.com/sourcecompare/sourcecompare/diff/report"
+	"github.com/sourcecompare/sourcecompare/internal/actions"
+	"github.com/sourcecompare/sourcecompare/internal/jobs"
+	"github.com/sourcecompare/sourcecompare/internal/run"
+)
+
+// suite is what the specs of one DescribeScenarios share, in one process.
+type suite struct {
+	caller types.CodeLocation
+	// nested says that the call was in a container, which can't hold a node
+	// that runs after the suite.
+	nested  bool
+	invalid []jobs.Job
+	logs    run.Logs
+}
+
+func (s *suite) addSpec(job jobs.Job) {
+	place := s.locate(job.File, job.Line)
+	var labels ginkgo.Labels
+	for _, label := range job.Labels {
+		// Ginkgo would abort the whole suite over one bad label.
+		if clean, err := types.ValidateAndCleanupLabel(label, place); err == nil {
+			labels = append(labels, clean)
+		} else if job.Active && job.Err == nil {
+			job.Err = fmt.Errorf("labels: %q can't be a Ginkgo label; leave out the characters &|!,()/", label)
+			s.invalid = append(s.invalid, job)
+		}
+	}
+	ginkgo.It(job.Name, place, labels, func(ctx ginkgo.SpecContext) {
+		if !job.Active {
+			ginkgo.Skip("isActive is false")
+		}
+		s.runSpec(ctx, job)
+	})
+}
+
+func (s *suite) runSpec(ctx ginkgo.SpecContext, job jobs.Job) {
+	var progress diff.Progress
+	start := time.Now()
+	defer ctx.AttachProgressReporter(func() string {
+		text, _ := run.Describe(&progress, time.Since(start))
+		return "sourcecompare has read " + text
+	})()
+
+	out := job.Run(ctx, &s.logs, &progress)
+
+	record(out)
+	// Ginkgo shows this on a failure, and its own annotation names only Go code.
+	ginkgo.GinkgoWriter.Print(actions.Annotation(out))
+	if err := actions.Summarize([]report.Outcome{out}); err != nil {
+		ginkgo.GinkgoWriter.Println(err)
+	}
+	if out.Verdict() != report.Equal {
+		ginkgo.Fail(position(job) + run.Text(out))
+	}
+}
+
+// position heads a failure message, since Ginkgo locates failures in Go code.
+func position(job jobs.Job) string {
+	if !job.IsScenario() {
+		return ""
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%s:%d: %s", job.File, job.Line, job.Description), ": ") + "\n"
+}
+
+// finish fails the suite for the invalid configs whose specs a filter kept from
+// failing. Every process builds the same tree, so the first knows them all.
+func (s *suite) finish(suiteReport ginkgo.Report) {
+	unseen := slices.DeleteFunc(slices.Clone(s.invalid), func(job jobs.Job) bool {
+		return slices.ContainsFunc(suiteReport.SpecReports, func(spec types.SpecReport) bool {
+			return spec.Failed() && spec.LeafNodeText == job.Name && spec.LeafNodeLocation == s.locate(job.File, job.Line)
+		})
+	})
+	failFor(unseen)
+}
+
+// failIfFiltered stands in for finish in a container: it stops the whole suite
+// if a filter might hide an invalid config.
+func (s *suite) failIfFiltered() {
+	c, _ := ginkgo.GinkgoConfiguration()
+	if c.LabelFilter != "" || len(c.FocusStrings)+len(c.SkipStrings)+len(c.FocusFiles)+len(c.SkipFiles) > 0 {
+		failFor(s.invalid)
+	}
+}
+
+func failFor(invalid []jobs.Job) {
+	if len(invalid) == 0 {
+		return
+	}
+	var text strings.Builder
+	for _, job := range invalid {
+		fmt.Fprintf(&text, "\n%v", job.Err)
+	}
+	ginkgo.Fail("These faults fail the suite although their specs did not run:" + text.String())
+}
