@@ -18,7 +18,7 @@ jobs:
     timeout-minutes: 45
     env:
       # The runner has Docker, so the SQL Server suite may not skip.
-      SOURCECOMPARE_SQLSERVER_REQUIRED: "true"
+      SOURCECOMPARE_REQUIRE_SQLSERVER: "true"
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6

@@ -21,6 +21,9 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		// A command prints to cmd.OutOrStdout and works under cmd.Context. It returns
 		// nil, errDifferent, errReported, or an error for Execute to print.
+		runCommand(),
+		validateCommand(),
+		generateCommand(),
 	}
 }
 

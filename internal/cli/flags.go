@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"encoding/csv"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,6 +43,25 @@ func pairsFlag(cmd *cobra.Command, name, usage string, set func(name, value stri
 			return fmt.Errorf("want a name, then =, then its value")
 		}
 		return set(name, value)
+	})
+}
+
+// columnsFlag adds a flag that lists columns, as a line of CSV, and may be
+// repeated. An empty list, as from an unset shell variable, would quietly turn
+// the check into another, so it is refused.
+func columnsFlag(cmd *cobra.Command, name, usage string, add func(column string)) {
+	cmd.Flags().Func(name, usage, func(list string) error {
+		columns, err := csv.NewReader(strings.NewReader(list)).Read()
+		for i := range columns {
+			columns[i] = strings.TrimSpace(columns[i])
+		}
+		if err != nil || slices.Contains(columns, "") {
+			return errors.New(`want column names such as id or id,day; put one with a comma in "quotes"`)
+		}
+		for _, column := range columns {
+			add(column)
+		}
+		return nil
 	})
 }
 
