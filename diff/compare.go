@@ -102,11 +102,9 @@ func (s *sides) compare(opts Options) (*Result, error) {
 	case opts.Method == Aggregates:
 		return nil, errors.New("aggregates cannot be compared by this build")
 	}
-	s.expect(opts.Progress)
-	if err := s.compareRows(plan, opts, result); err != nil {
+	if err := s.compareByStrategy(plan, opts, result); err != nil {
 		return nil, err
 	}
-	result.FetchedRows = result.LeftRows + result.RightRows
 	return result, nil
 }
 

@@ -2,11 +2,12 @@ package diff
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/sourcecompare/sourcecompare/internal/checksum"
 	"github.com/sourcecompare/sourcecompare/internal/histogram"
-	"github.com/sourcecompare/sourcecompare/internal/rule"
 	"github.com/sourcecompare/sourcecompare/internal/segments"
 	"github.com/sourcecompare/sourcecompare/source"
 )
@@ -14,48 +15,73 @@ import (
 // leastRowsToHash is the size below which [Auto] streams, whatever the link.
 const leastRowsToHash = 100_000
 
-// narrow leaves out the rows that histograms or checksums prove equal, as far
-// as the strategy asks. Whatever keeps those from working makes it stream. The
-// readers are open, and neither projected nor read.
-func narrow(ctx context.Context, readers [2]source.Reader, sources [2]source.Source, plan *Plan, opts Options, env source.Env) (segments.Narrowed, error) {
-	whole := segments.Narrowed{Readers: readers}
-	if opts.Strategy == Stream {
-		return whole, nil
+// compareByStrategy compares the rows that no histogram or checksum proves equal,
+// and counts the others in.
+func (s *sides) compareByStrategy(plan *Plan, opts Options, result *Result) error {
+	narrowed, err := s.narrow(plan, opts)
+	if s.ctx.Err() != nil {
+		return context.Cause(s.ctx)
 	}
-	request := checksum.Request{Key: hashedPairs(plan.Key), Values: hashedPairs(plan.Values), Keyless: opts.Method == Keyless}
-	for i, name := range []string{opts.LeftName, opts.RightName} {
-		request.Sides[i] = segments.NewSide(ctx, name, sources[i], readers[i], env)
+	if err != nil && opts.Strategy == Checksum {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("the rows were streamed, not compared by checksum: %v", err))
 	}
-	if opts.Method == IDs && len(plan.Key) == 1 {
-		p := plan.Key[0]
-		if r, err := rule.New(p.LeftField, p.RightField, request.Key[0].Options); err == nil {
-			if narrowed, err := histogram.Narrow(request.Sides, segments.Column{At: request.Key[0].At, Rule: r}, 0); err == nil {
-				return narrowed, nil
-			}
-		}
+	if narrowed != nil {
+		s.readers = narrowed.Readers
 	}
-	if opts.Strategy != Checksum && !hashingPays(request.Sides) {
-		return whole, ctx.Err()
+	s.expect(opts.Progress)
+	if err := s.compareRows(plan, opts, result); err != nil {
+		return err
 	}
-	narrowed, err := checksum.Narrow(request)
-	if err == nil {
-		return narrowed, nil
+	if result.FetchedRows = result.LeftRows + result.RightRows; narrowed != nil {
+		result.FetchedRows += narrowed.Scanned
+		result.LeftRows += narrowed.Proven
+		result.RightRows += narrowed.Proven
+		result.MatchedRows += narrowed.Proven
 	}
-	if opts.Strategy == Checksum {
-		env.Warnf("the rows were streamed, not compared by checksum: %v", err)
-	}
-	return whole, ctx.Err()
+	return nil
 }
 
-func hashedPairs(pairs []Pair) []checksum.Pair {
-	hashed := make([]checksum.Pair, len(pairs))
-	for i, p := range pairs {
-		hashed[i] = checksum.Pair{
-			At:      [2]int{p.Left, p.Right},
-			Options: rule.Options{Trim: p.Rules.Trim, CaseInsensitive: p.Rules.CaseInsensitive, NullEqualsEmpty: p.Rules.NullEqualsEmpty},
+// narrow returns nil if all rows are to be read, with the reason if checksums were tried.
+func (s *sides) narrow(plan *Plan, opts Options) (*segments.Narrowed, error) {
+	if opts.Strategy == Stream {
+		return nil, nil
+	}
+	request := checksum.Request{Keyless: opts.Method == Keyless}
+	for i := range request.Sides {
+		request.Sides[i] = segments.NewSide(s.ctx, s.names[i], s.sources[i], s.readers[i], s.envs[i])
+	}
+	if !slices.ContainsFunc(s.readers[:], hasServer) {
+		return nil, errors.New("neither side is a database table")
+	}
+	for i, p := range slices.Concat(plan.Key, plan.Values) {
+		r, err := newRule(p, 0)
+		if err != nil {
+			return nil, err
+		}
+		column := segments.Column{
+			At: [2]int{p.Left, p.Right}, Rule: r,
+			Relaxed: p.Rules.Trim || p.Rules.CaseInsensitive || p.Rules.NullEqualsEmpty, Sensitive: p.Rules.Sensitive,
+		}
+		if i < len(plan.Key) {
+			request.Key = append(request.Key, column)
+		} else {
+			request.Values = append(request.Values, column)
 		}
 	}
-	return hashed
+	if opts.Method == IDs && len(request.Key) == 1 {
+		if narrowed, err := histogram.Narrow(request.Sides, request.Key[0], 0); err == nil {
+			return narrowed, nil
+		}
+	}
+	if opts.Strategy == Checksum || hashingPays(request.Sides) {
+		return checksum.Narrow(request)
+	}
+	return nil, nil
+}
+
+func hasServer(r source.Reader) bool {
+	_, ok := r.(source.Histogrammer)
+	return ok
 }
 
 // hashingPays reports whether a large table is behind a slow link. Over a fast

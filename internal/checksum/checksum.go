@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/sourcecompare/sourcecompare/internal/rule"
 	"github.com/sourcecompare/sourcecompare/internal/segments"
 	"github.com/sourcecompare/sourcecompare/source"
 )
@@ -24,16 +23,10 @@ const (
 	guessedRows = 1 << 20
 )
 
-// A Pair is a compared column: its positions in the two schemas, and its rules.
-type Pair struct {
-	At      [2]int
-	Options rule.Options
-}
-
 // A Request is a comparison to be narrowed.
 type Request struct {
 	Sides       [2]segments.Side
-	Key, Values []Pair
+	Key, Values []segments.Column
 	// Keyless says that Key holds every column, and that rows may repeat.
 	Keyless bool
 }
@@ -49,10 +42,10 @@ type comparison struct {
 
 // Narrow leaves out of the sides the segments that are proven equal. After an
 // error, which says why none could be, the sides still have all their rows.
-func Narrow(request Request) (segments.Narrowed, error) {
+func Narrow(request Request) (*segments.Narrowed, error) {
 	c, err := newComparison(request)
 	if err != nil {
-		return segments.Narrowed{}, err
+		return nil, err
 	}
 	all := c.cut()
 	for side, server := range c.servers {
@@ -60,14 +53,14 @@ func Narrow(request Request) (segments.Narrowed, error) {
 			continue
 		}
 		if err := server.PrepareHash(c.rowHash(side)); err != nil {
-			return segments.Narrowed{}, fmt.Errorf("%s: %w", c.Sides[side].Name, err)
+			return nil, fmt.Errorf("%s: %w", c.Sides[side].Name, err)
 		}
 	}
 	found, err := segments.Search{Summarize: c.summarize, Proves: c.proves, Indexed: c.byID}.Run(all)
 	if err != nil {
-		return segments.Narrowed{}, err
+		return nil, err
 	}
-	n := segments.Narrowed{Proven: found.Proven}
+	n := &segments.Narrowed{Proven: found.Proven}
 	for i, side := range c.Sides {
 		switch n.Readers[i] = side.Reader; {
 		case c.servers[i] == nil:

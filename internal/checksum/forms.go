@@ -17,23 +17,18 @@ type column struct {
 	form source.Form
 }
 
-func (c *comparison) columns(pairs []Pair, isKey bool) ([]column, error) {
-	columns := make([]column, len(pairs))
-	for i, p := range pairs {
-		left, right := c.Sides[0].Reader.Schema().Field(p.At[0]), c.Sides[1].Reader.Schema().Field(p.At[1])
-		r, err := rule.New(left, right, p.Options)
-		if err != nil {
-			return nil, err
-		}
-		form, err := chooseForm(r, [2]bool{c.servers[0] != nil, c.servers[1] != nil}, isKey)
-		if relaxed := p.Options.Trim || p.Options.CaseInsensitive || p.Options.NullEqualsEmpty; isKey && relaxed &&
-			(r.Types[0].Kind == cell.Text || r.Types[1].Kind == cell.Text) {
+func (c *comparison) columns(compared []segments.Column, isKey bool) ([]column, error) {
+	columns := make([]column, len(compared))
+	for i, col := range compared {
+		form, err := chooseForm(col.Rule, [2]bool{c.servers[0] != nil, c.servers[1] != nil}, isKey)
+		if types := col.Rule.Types; isKey && col.Relaxed && (types[0].Kind == cell.Text || types[1].Kind == cell.Text) {
 			err = errors.New("its rules make rows match that are spelt differently")
 		}
 		if err != nil {
+			left, right := c.Sides[0].Reader.Schema().Field(col.At[0]), c.Sides[1].Reader.Schema().Field(col.At[1])
 			return nil, fmt.Errorf("column %q (%s against %s) can't be hashed alike: %w", left.Name, cell.TypeName(left), cell.TypeName(right), err)
 		}
-		columns[i] = column{segments.Column{At: p.At, Rule: r}, form}
+		columns[i] = column{col, form}
 	}
 	return columns, nil
 }

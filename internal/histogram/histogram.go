@@ -26,22 +26,22 @@ var errSparse = errors.New("the IDs are sparse, or the differences dense")
 // Narrow leaves out of the sides the ranges of IDs that both have in full. An
 // interval above 0 is the width of the first bins. After an error, the sides
 // still have all their rows.
-func Narrow(sides [2]segments.Side, key segments.Column, interval int64) (segments.Narrowed, error) {
+func Narrow(sides [2]segments.Side, key segments.Column, interval int64) (*segments.Narrowed, error) {
 	var servers [2]source.Histogrammer
 	for i, side := range sides {
 		if servers[i], _ = side.Reader.(source.Histogrammer); servers[i] == nil && side.Reopen == nil {
-			return segments.Narrowed{}, fmt.Errorf("%s is neither a table, an index nor a file", side.Name)
+			return nil, fmt.Errorf("%s is neither a table, an index nor a file", side.Name)
 		}
 	}
 	if servers[0] == nil && servers[1] == nil {
-		return segments.Narrowed{}, errors.New("neither side is a table or an index")
+		return nil, errors.New("neither side is a table or an index")
 	}
 	ids, err := segments.SharedIDs(sides, key)
 	if err != nil {
-		return segments.Narrowed{}, err
+		return nil, err
 	}
 	if ids.Rows < leastRows {
-		return segments.Narrowed{}, errors.New("there are too few IDs")
+		return nil, errors.New("there are too few IDs")
 	}
 	all := segments.Cut(ids.Min, ids.Max, ids.Rows)
 	if interval > 0 {
@@ -63,9 +63,9 @@ func Narrow(sides [2]segments.Side, key segments.Column, interval int64) (segmen
 		err = errSparse
 	}
 	if err != nil {
-		return segments.Narrowed{}, err
+		return nil, err
 	}
-	n := segments.Narrowed{Proven: found.Proven}
+	n := &segments.Narrowed{Proven: found.Proven}
 	for i, side := range sides {
 		if n.Readers[i] = side.Reader; servers[i] != nil {
 			servers[i].KeepIDs(key.At[i], found.Open)

@@ -16,14 +16,18 @@ type Column struct {
 	// At holds its positions in the two schemas.
 	At   [2]int
 	Rule *rule.Rule
+	// Relaxed says that the rule lets texts be equal that are spelt differently.
+	Relaxed bool
+	// Sensitive says that no value may show in a statement, as those are logged.
+	Sensitive bool
 }
 
 // SharedIDs measures the range of IDs that both sides may have: outside it,
 // every row is one-sided. The range is empty if Rows is 0. Sides that are no
 // [source.Histogrammer] are not asked.
 func SharedIDs(sides [2]Side, key Column) (source.IDRange, error) {
-	if key.Rule.Kind() != cell.Exact {
-		return source.IDRange{}, errors.New("the key is no integer")
+	if key.Rule.Kind() != cell.Exact || key.Sensitive {
+		return source.IDRange{}, errors.New("the key is no integer, or is sensitive")
 	}
 	everything := source.IDRange{Rows: math.MaxInt64, Min: math.MinInt64, Max: math.MaxInt64}
 	ranges := [2]source.IDRange{everything, everything}
