@@ -24,6 +24,7 @@ func commands() []*cobra.Command {
 		runCommand(),
 		validateCommand(),
 		generateCommand(),
+		datadiffCommand(),
 	}
 }
 
