@@ -51,8 +51,10 @@ type aligner struct {
 	passed [2]int64
 	task   *task
 
-	// misses counts the chunks given up since the last good run.
+	// Since the last good run, misses chunks were given up, with lost rows of each
+	// side. Those are kept level, since it is not known which side is ahead.
 	misses int
+	lost   [2]int
 	// landmarks holds the positions of loose rows, and behind the rows that a
 	// side must skip because it met a landmark of the other.
 	landmarks [2]map[uint64]int64
@@ -74,7 +76,7 @@ func (a *aligner) run() {
 		case a.behind[rule.Right] > 0:
 			a.catchUp(rule.Right, right)
 		case a.pairRun(min(left, right)), a.stepNearby(left, right), a.search(left, right):
-		case left <= right:
+		case a.lost[rule.Left]+left <= a.lost[rule.Right]+right:
 			a.giveUp(rule.Left, left)
 		default:
 			a.giveUp(rule.Right, right)
@@ -137,7 +139,7 @@ func (a *aligner) pairRun(most int) bool {
 	a.advance(rule.Left, rows)
 	a.advance(rule.Right, rows)
 	if rows >= convincing {
-		a.misses = 0
+		a.misses, a.lost = 0, [2]int{}
 	}
 	return true
 }
@@ -189,6 +191,7 @@ func (a *aligner) search(left, right int) bool {
 // the other side has passed. That measures a gap of any length.
 func (a *aligner) giveUp(side, rows int) {
 	a.misses++
+	a.lost[side] += rows
 	hashes, other := a.chunks[side].hashed()[a.at[side]:], 1-side
 	if a.landmarks[side] == nil || len(a.landmarks[side]) > mostLandmarks {
 		a.landmarks[side] = map[uint64]int64{}
