@@ -100,7 +100,10 @@ func (s *sides) compare(opts Options) (*Result, error) {
 	case opts.Method == SchemaOnly || result.SchemaDiffers():
 		return result, nil
 	case opts.Method == Aggregates:
-		return nil, errors.New("aggregates cannot be compared by this build")
+		if err := s.compareAggregates(opts, result); err != nil {
+			return nil, err
+		}
+		return result, nil
 	}
 	if err := s.compareByStrategy(plan, opts, result); err != nil {
 		return nil, err
