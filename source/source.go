@@ -52,6 +52,9 @@ type Env struct {
 	MemoryLimit int64
 	// TempDir is where temporary files go; "" is the system's directory.
 	TempDir string
+	// HideValues says that some column is sensitive, so that errors and warnings
+	// must not repeat the data.
+	HideValues bool
 }
 
 // Warnf passes a formatted warning to OnWarning, if there is one.

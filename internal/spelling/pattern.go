@@ -24,6 +24,12 @@ type step struct {
 
 const maxOptionalDepth = 20
 
+// CheckPattern returns the fault of a Java date or time pattern, if it has one.
+func CheckPattern(text string) error {
+	_, err := compilePattern(text)
+	return err
+}
+
 func compilePattern(text string) (*pattern, error) {
 	steps, rest, err := compileSteps(text, 0)
 	if err == nil && rest != "" {

@@ -1,0 +1,290 @@
+// Package csvread reads CSV files with Spark's reader options, and without
+// Spark's silent misreadings.
+//
+// The first records of a file give its layout: the separator, the header, and
+// which field each column is. The rest is cut into chunks of whole records,
+// which are split into cells and converted column by column, in parallel.
+package csvread
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/sourcecompare/sourcecompare/internal/bufpool"
+	"github.com/sourcecompare/sourcecompare/internal/files"
+	"github.com/sourcecompare/sourcecompare/internal/origin"
+	"github.com/sourcecompare/sourcecompare/internal/spelling"
+	"github.com/sourcecompare/sourcecompare/internal/textcol"
+	"github.com/sourcecompare/sourcecompare/internal/textfile"
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+// A table is the files of one source, and the columns that they are read as.
+type table struct {
+	*options
+	env   source.Env
+	files []files.File
+
+	fields []arrow.Field
+	// declared says that the fields come from a schema, not from a header.
+	declared bool
+	// slots holds each field's position in names, or where else it comes from.
+	slots []int
+	// names are the columns of a record, and known holds them folded.
+	names     []string
+	known     map[string]bool
+	firstPath string
+	// rules are those of the first file that has rows.
+	rules     textcol.Rules
+	rows      int64
+	chunkSize int
+
+	pool       bufpool.Pool
+	workspaces sync.Pool
+}
+
+// Open finds the columns of a file, directory or glob.
+func Open(ctx context.Context, env source.Env, spec origin.File) (source.Reader, error) {
+	t, err := newTable(ctx, env, spec)
+	if err != nil {
+		return nil, err
+	}
+	return t.reader(ctx, env)
+}
+
+func newTable(ctx context.Context, env source.Env, spec origin.File) (*table, error) {
+	settings := textfile.NewSettings(spec.Options)
+	t := &table{options: readOptions(settings, spec.Zone), env: env, declared: spec.Schema != nil && spec.Schema.NumFields() > 0}
+	if err := settings.Err(); err != nil {
+		return nil, fmt.Errorf("%s: %w", spec.Path, err)
+	}
+	settings.WarnOfNearMisses(env, spec.Path)
+	var err error
+	if t.files, err = t.Find(env, spec.Path, "csv"); err != nil {
+		return nil, err
+	}
+	if t.rules = t.Rules; t.declared {
+		if t.fields = spec.Schema.Fields(); len(t.fields) > textfile.MaxColumns {
+			return nil, fmt.Errorf("%s: the schema has %d columns, and the limit is %d", spec.Path, len(t.fields), textfile.MaxColumns)
+		}
+		t.placeFields(false)
+		if _, err := t.converters(t.Rules); err != nil {
+			return nil, fmt.Errorf("%s: %w", spec.Path, err)
+		}
+	}
+	for _, f := range t.files {
+		if err := errors.Join(ctx.Err(), t.survey(f)); err != nil {
+			return nil, err
+		}
+		if t.firstPath != "" {
+			break
+		}
+	}
+	if t.firstPath == "" && !t.declared {
+		return nil, fmt.Errorf("%s is empty: it has no header, and no schema names its columns", spec.Path)
+	} else if t.firstPath == "" {
+		env.Warnf("%s is empty", spec.Path)
+	}
+	// A batch of a wide table should still have a good many rows.
+	t.chunkSize = min(max(textfile.ChunkSize, len(t.fields)<<11), 16*textfile.ChunkSize)
+	if t.inferSchema && !t.declared {
+		err = t.infer(ctx)
+	}
+	return t, err
+}
+
+// placeFields says where each field comes from. As in Spark, one that is named
+// after a partition folder comes from there, unless the files have it too.
+func (t *table) placeFields(filesHaveAll bool) {
+	t.slots, t.names, t.known = nil, []string{}, map[string]bool{}
+	for _, f := range t.fields {
+		slot := len(t.names)
+		if _, ok := textfile.Folder(t.files[0], f.Name); ok && !filesHaveAll {
+			slot = fromFolder
+		} else if f.Name == t.CorruptColumn && t.declared {
+			slot = corruptRecord
+		} else {
+			t.names, t.known[foldName(f.Name)] = append(t.names, f.Name), true
+		}
+		t.slots = append(t.slots, slot)
+	}
+}
+
+// survey learns what it can from the first file that is not empty.
+func (t *table) survey(f files.File) error {
+	text, err := t.Open(f, &t.pool)
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	l, err := t.detector().detect(text)
+	if err != nil || len(l.rows) == 0 || l.header < 0 && !t.declared && t.header != headerAbsent {
+		return err
+	}
+	t.firstPath = f.Path
+	names, _ := l.columns()
+	if !t.declared {
+		for _, name := range names {
+			t.fields = append(t.fields, arrow.Field{Name: name, Type: arrow.Null})
+		}
+	}
+	if !t.declared || len(names) > len(t.names) && len(names) == len(t.fields) {
+		t.placeFields(true)
+	}
+	if data := l.data(); len(data) > 0 {
+		var size int64
+		for _, f := range t.files {
+			size += f.Size
+		}
+		if t.rows = int64(len(data)); !text.EOF || len(l.rows) == sampleRows {
+			t.rows = int64(float64(len(data)) / text.Share(data[len(data)-1].next-data[0].start))
+		}
+		t.rows = int64(float64(t.rows) * (float64(size) / float64(f.Size)))
+	}
+	b, err := t.bind(f, text, l)
+	if err == nil {
+		t.rules = b.rules
+	}
+	return err
+}
+
+func (t *table) detector() *detector {
+	if !t.declared {
+		return &detector{options: t.options}
+	}
+	return &detector{options: t.options, names: t.names, isData: t.isData}
+}
+
+// isData reports whether a row may be data, so that it must not go as a title.
+func (t *table) isData(r *row) bool {
+	if len(r.cells) != len(t.names) || r.filled() == 0 {
+		return false
+	}
+	typed := false
+	for column, slot := range t.slots {
+		if kind := t.fields[column].Type; slot >= 0 && len(spelling.Trim(r.cells[slot])) > 0 && (isNumeric(kind) || kind != nil && kind.ID() == arrow.DATE32) {
+			if typed = true; isFigure(r.cells[slot]) {
+				return true
+			}
+		}
+	}
+	return !typed && (r.filled() == len(r.cells) || r.filled()*2 > len(r.cells))
+}
+
+func (t *table) converters(rules textcol.Rules) ([]*textcol.Converter, error) {
+	converters := make([]*textcol.Converter, len(t.fields))
+	for i, f := range t.fields {
+		var err error
+		if converters[i], err = textcol.New(t.rules.Field(f), rules, &t.pool); err != nil {
+			return nil, err
+		}
+		if t.slots[i] == corruptRecord && converters[i].Field.Type.ID() != arrow.STRING {
+			return nil, fmt.Errorf("column %q takes malformed lines, and must be a string", f.Name)
+		}
+	}
+	return converters, nil
+}
+
+func (t *table) reader(ctx context.Context, env source.Env) (source.Reader, error) {
+	fields := make([]arrow.Field, len(t.fields))
+	for i, f := range t.fields {
+		fields[i] = t.rules.Field(f)
+	}
+	return t.Reader(ctx, env, textfile.Table{Files: t.files, Fields: fields, Rows: t.rows, ChunkSize: t.chunkSize, Produce: t.produce})
+}
+
+// infer reads the table as text, to type its columns by all their values.
+func (t *table) infer(ctx context.Context) error {
+	quiet := t.env
+	quiet.OnWarning = nil
+	r, err := t.reader(ctx, quiet)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	guesses := make([]*textcol.Guess, len(t.fields))
+	for i := range guesses {
+		if guesses[i], err = textcol.NewGuess(t.rules); err != nil {
+			return err
+		}
+	}
+	for t.rows = 0; ; {
+		batch, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		for i, g := range guesses {
+			g.AddAll(batch.Column(i).(*array.String))
+		}
+		t.rows += batch.NumRows()
+		batch.Release()
+	}
+	for i, g := range guesses {
+		t.fields[i] = g.Inferred(t.fields[i].Name, t.preferDate)
+	}
+	return nil
+}
+
+// produce cuts every file into chunks, and spawns a job for each.
+func (t *table) produce(columns []int, spawn textfile.Spawn[textfile.Piece]) error {
+	p := &producer{table: t, spawn: spawn, columns: columns, detector: t.detector(), byRules: map[textcol.Rules][]*textcol.Converter{}}
+	// Which rows are malformed must not depend on the columns that are compared.
+	p.checkAll = t.Mode == textfile.DropMalformed || slices.ContainsFunc(columns, func(c int) bool { return t.slots[c] == corruptRecord })
+	for _, f := range t.files {
+		if err := p.file(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type producer struct {
+	*table
+	spawn    textfile.Spawn[textfile.Piece]
+	columns  []int
+	checkAll bool
+	detector *detector
+	byRules  map[textcol.Rules][]*textcol.Converter
+}
+
+func (p *producer) file(f files.File) error {
+	text, err := p.Open(f, &p.pool)
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	l, err := p.detector.detect(text)
+	if err != nil {
+		return err
+	}
+	b, err := p.bind(f, text, l)
+	if err != nil {
+		return err
+	}
+	if p.byRules[b.rules] == nil {
+		if p.byRules[b.rules], err = p.converters(b.rules); err != nil {
+			return err
+		}
+	}
+	// Rows of only separators wait for the next chunk, as they may end the file.
+	cut := func(buf []byte) int {
+		n, _ := b.withoutEmptyRows(buf[:p.detector.scanner.cut(&b.dialect, buf)])
+		return n
+	}
+	return text.Chunks(p.chunkSize, cut, func(chunk textfile.Chunk) error {
+		j := &job{producer: p, binding: b, Chunk: chunk, converters: p.byRules[b.rules]}
+		if chunk.Last {
+			j.fileNotes = append(b.notes, text.Notes()...)
+		}
+		return p.spawn(len(chunk.Text), j.run)
+	})
+}

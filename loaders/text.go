@@ -1,0 +1,40 @@
+package loaders
+
+import (
+	"context"
+	"maps"
+
+	"github.com/sourcecompare/sourcecompare/internal/csvread"
+	"github.com/sourcecompare/sourcecompare/internal/origin"
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+// CSV returns a source of a CSV file, a directory of them, or a glob.
+//
+// The separator, the header, title rows, the encoding and compression are
+// detected, unless [With] sets the Spark option that settles the point. Without
+// a [Schema] the columns are untyped: text that is read as whatever type the
+// other side has. A malformed row is an error that names its line, unless the
+// option "mode" says otherwise.
+func CSV(path string, opts ...Option) source.Source {
+	return &textSource{format: "csv", path: path, settings: newSettings(opts), open: csvread.Open}
+}
+
+type textSource struct {
+	format, path string
+	settings     settings
+	open         func(context.Context, source.Env, origin.File) (source.Reader, error)
+}
+
+func (s *textSource) String() string { return s.path }
+
+func (s *textSource) Open(ctx context.Context, env source.Env) (source.Reader, error) {
+	return s.open(ctx, env, s.file())
+}
+
+// Origin describes the source to a cluster.
+func (s *textSource) Origin() any { return s.file() }
+
+func (s *textSource) file() origin.File {
+	return origin.File{Format: s.format, Path: s.path, Options: maps.Clone(s.settings.options), Schema: s.settings.schema, Zone: s.settings.zone}
+}
