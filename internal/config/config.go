@@ -19,7 +19,6 @@ type File struct {
 	// Zone is the default for database and text sources, or nil.
 	Zone        *time.Location
 	MemoryLimit int64
-	SparkRemote Secret
 	Connections map[string]*Connection
 	// Log and Control are compareLog and compareConfig, or nil.
 	Log, Control *Table
@@ -44,7 +43,9 @@ type Scenario struct {
 	// validated only if OptionsRead is set.
 	Options     diff.Options
 	OptionsRead bool
+	// SparkRemote is the engine's URL, given at SparkAt, or empty.
 	SparkRemote Secret
+	SparkAt     Place
 	Where       SQL
 	Left, Right Source
 	Timeout     time.Duration

@@ -22,6 +22,8 @@ type reader struct {
 	env     func(string) (string, bool)
 	zones   map[string]*time.Location
 	schemas map[string]*arrow.Schema
+	// engine is the section's, which a scenario may replace.
+	engine attribute
 }
 
 // start makes value the root of a part with the given notes.
@@ -136,7 +138,7 @@ func (r *reader) readSection(a attribute) {
 	f.LogDir = a.get("logFileDir").path()
 	f.Zone = a.get("timeZone").zone()
 	f.MemoryLimit = a.get("memoryLimit").size()
-	f.SparkRemote = a.get("engine").get("spark").get("remote").secret()
+	r.engine = a.get("engine")
 	f.Log = readTable(a.get("compareLog"))
 	f.Control = readTable(a.get("compareConfig"))
 	if a.is(hocon.Object) && len(f.Scenarios) == 0 && f.Control == nil {

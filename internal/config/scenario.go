@@ -40,10 +40,12 @@ func readScenario(a attribute, s *Scenario) {
 	})
 	s.Left, s.Right = readSource(a.get("leftSource")), readSource(a.get("rightSource"))
 	s.Where = a.get("where").sql()
-	s.SparkRemote = a.file.SparkRemote
-	if engine := a.get("engine"); engine.present() {
-		s.SparkRemote = engine.get("spark").get("remote").secret()
+	engine := a.get("engine")
+	if !engine.present() {
+		engine.value, engine.at = a.engine.value, a.engine.at
 	}
+	remote := engine.get("spark").get("remote")
+	s.SparkRemote, s.SparkAt = remote.secret(), remote.at
 	s.Timeout = a.get("timeout").duration()
 	s.Retry = run.Retry{For: a.get("retry").get("for").duration(), Every: a.get("retry").get("every").duration()}
 	s.Outputs = readOutputs(a.get("compareResult").get("file"))

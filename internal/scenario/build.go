@@ -8,8 +8,10 @@ import (
 
 	"github.com/sourcecompare/sourcecompare/diff"
 	"github.com/sourcecompare/sourcecompare/internal/config"
+	"github.com/sourcecompare/sourcecompare/internal/sparkconn"
 	"github.com/sourcecompare/sourcecompare/loaders"
 	"github.com/sourcecompare/sourcecompare/loaders/elastic"
+	"github.com/sourcecompare/sourcecompare/loaders/spark"
 	"github.com/sourcecompare/sourcecompare/source"
 )
 
@@ -48,7 +50,8 @@ func (b builder) options() diff.Options {
 		b.check(b.At, o.Validate())
 	}
 	if b.sparkRemote != "" {
-		b.check(b.At, errNoReader) // engine
+		b.check(b.SparkAt, sparkconn.Check(b.sparkRemote))
+		o.Engine = spark.Remote(b.sparkRemote)
 	}
 	return o
 }
@@ -75,7 +78,7 @@ func (b builder) load(s config.Source) source.Source {
 	case s.Index != nil:
 		return b.index(s)
 	case s.Spark != nil:
-		b.check(s.At, errNoReader) // spark
+		return b.sparkTable(s)
 	case s.Values != nil:
 		b.check(s.At, errNoReader) // values
 	}
@@ -96,6 +99,16 @@ func (b builder) files(s config.Source) source.Source {
 		b.check(s.At, errNoReader) // csv, json, hudi
 	}
 	return nil
+}
+
+func (b builder) sparkTable(s config.Source) source.Source {
+	remote := s.Spark.Remote.Reveal()
+	if remote != "" {
+		b.check(s.At, sparkconn.Check(remote))
+	} else if remote = b.sparkRemote; remote == "" {
+		b.Faultf(s.At, "a Spark table needs a cluster: give it a remote, set the engine, or pass --spark")
+	}
+	return spark.Table(remote, s.Spark.Name)
 }
 
 var mentionsID = regexp.MustCompile(`\b_id\b`)

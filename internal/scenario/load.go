@@ -4,7 +4,6 @@
 package scenario
 
 import (
-	"cmp"
 	"os"
 
 	"github.com/sourcecompare/sourcecompare/internal/config"
@@ -69,7 +68,10 @@ func Load(path string, opts Options) *File {
 	}
 	f := &File{Path: path, Warnings: c.WarningLines(""), LogDir: c.LogDir, Log: c.Log, Control: c.Control, config: c}
 	for _, s := range c.Scenarios {
-		f.Entries = append(f.Entries, newEntry(path, s, cmp.Or(opts.SparkRemote, s.SparkRemote.Reveal())))
+		if opts.SparkRemote != "" {
+			s.SparkRemote, s.SparkAt = config.Hide(opts.SparkRemote), config.Place{Pos: s.At.Pos, Attribute: "engine"}
+		}
+		f.Entries = append(f.Entries, newEntry(path, s))
 	}
 	if len(c.Faults) > 0 {
 		f.Err, f.Entries = c.AllErr(), nil
@@ -77,7 +79,7 @@ func Load(path string, opts Options) *File {
 	return f
 }
 
-func newEntry(path string, s *config.Scenario, sparkRemote string) Entry {
+func newEntry(path string, s *config.Scenario) Entry {
 	e := Entry{Name: s.Name, Description: s.Description, Line: s.At.Line, Active: s.Active, Labels: s.Labels}
 	if s.At.File != path { // the line is that of an included file
 		e.Line = 1
@@ -85,7 +87,7 @@ func newEntry(path string, s *config.Scenario, sparkRemote string) Entry {
 	if !s.Active {
 		return e
 	}
-	b := builder{s, sparkRemote}
+	b := builder{s, s.SparkRemote.Reveal()}
 	e.Scenario = run.Scenario{
 		Name: s.Name, Left: b.side(s.Left), Right: b.side(s.Right), Options: b.options(),
 		Timeout: s.Timeout, Retry: s.Retry, Outputs: s.Outputs,
