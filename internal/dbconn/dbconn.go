@@ -9,6 +9,7 @@ import (
 	"github.com/sourcecompare/sourcecompare/loaders"
 	"github.com/sourcecompare/sourcecompare/loaders/mysql"
 	"github.com/sourcecompare/sourcecompare/loaders/postgres"
+	"github.com/sourcecompare/sourcecompare/loaders/sqlserver"
 )
 
 // DialectOf returns the dialect that a JDBC or native URL's scheme stands for,
@@ -29,6 +30,8 @@ func DialectOf(url string) (sqlread.Dialect, bool) {
 // and to connect to its server.
 func Source(dialect sqlread.Dialect, d loaders.Database) *sqlread.Source {
 	switch dialect {
+	case sqlread.SQLServer:
+		return sqlserver.Source(d).(*sqlread.Source)
 	case sqlread.Postgres:
 		return postgres.Source(d).(*sqlread.Source)
 	case sqlread.MySQL:

@@ -34,6 +34,24 @@ type Column struct {
 	TextWire bool
 }
 
+// A ColumnType is what a driver says of a column, as in database/sql.
+type ColumnType interface {
+	Name() string
+	DatabaseTypeName() string
+	DecimalSize() (precision, scale int64, ok bool)
+	Length() (length int64, ok bool)
+	Nullable() (nullable, ok bool)
+}
+
+// A Mapping chooses the Column for what a driver says of it.
+type Mapping func(ColumnType) Column
+
+// named completes c with what the driver says. Unknown nullability is nullable.
+func named(c Column, t ColumnType) Column {
+	nullable, known := t.Nullable()
+	return c.Named(t.Name(), t.DatabaseTypeName(), nullable || !known)
+}
+
 // Means gives the column's text or bytes a meaning.
 func (c Column) Means(meaning source.Meaning, width int) Column {
 	c.Field = source.Traits{Meaning: meaning, Width: width}.On(c.Field)

@@ -2,7 +2,6 @@ package sqlcol
 
 import (
 	"bytes"
-	"database/sql"
 	"errors"
 	"strings"
 	"time"
@@ -31,7 +30,7 @@ type MySQL struct {
 }
 
 // Column is the [Mapping].
-func (m MySQL) Column(t *sql.ColumnType) Column {
+func (m MySQL) Column(t ColumnType) Column {
 	c := named(m.column(t), t)
 	if m.ZeroDates == ZeroDateNull && (c.Type == "date" || c.Type == "datetime" || c.Type == "timestamp") {
 		c.Field.Nullable = true
@@ -39,7 +38,7 @@ func (m MySQL) Column(t *sql.ColumnType) Column {
 	return c
 }
 
-func (m MySQL) column(t *sql.ColumnType) Column {
+func (m MySQL) column(t ColumnType) Column {
 	precision, scale, _ := t.DecimalSize()
 	digits := int(min(scale, 6))
 	quoted := "`" + strings.ReplaceAll(t.Name(), "`", "``") + "`"

@@ -1,22 +1,12 @@
 package sqlcol
 
 import (
-	"database/sql"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/sourcecompare/sourcecompare/source"
 )
-
-// A Mapping chooses the Column for what a database/sql driver says of it.
-type Mapping func(*sql.ColumnType) Column
-
-// named completes c with what the driver says. Unknown nullability is nullable.
-func named(c Column, t *sql.ColumnType) Column {
-	nullable, known := t.Nullable()
-	return c.Named(t.Name(), t.DatabaseTypeName(), nullable || !known)
-}
 
 // SQLServer holds what the mapping of go-mssqldb depends on.
 type SQLServer struct {
@@ -25,9 +15,9 @@ type SQLServer struct {
 }
 
 // Column is the [Mapping].
-func (s SQLServer) Column(t *sql.ColumnType) Column { return named(s.column(t), t) }
+func (s SQLServer) Column(t ColumnType) Column { return named(s.column(t), t) }
 
-func (s SQLServer) column(t *sql.ColumnType) Column {
+func (s SQLServer) column(t ColumnType) Column {
 	precision, scale, sized := t.DecimalSize()
 	digits := int(scale)
 	if !sized {
@@ -83,8 +73,10 @@ func (s SQLServer) column(t *sql.ColumnType) Column {
 		return Unreadable(t.Name(), typ, "CAST("+quoted+".AsTextZM() AS nvarchar(max))")
 	case "SQL_VARIANT":
 		return Unreadable(t.Name(), typ, "CAST("+quoted+" AS <the type of its values>)")
+	case "HIERARCHYID":
+		return Unreadable(t.Name(), typ, "CAST("+quoted+" AS nvarchar(4000))")
 	default:
-		return Unreadable(t.Name(), typ, "CAST("+quoted+" AS nvarchar(max))")
+		return Unreadable(t.Name(), typ, "CAST("+quoted+" AS varbinary(max))")
 	}
 }
 

@@ -89,6 +89,25 @@ type connector struct {
 func (c connector) Connect(ctx context.Context) (driver.Conn, error) { return c.connect(ctx) }
 func (c connector) Driver() driver.Driver                            { return c.driver() }
 
+// A Failover connects to the first of its servers that lets it.
+type Failover []driver.Connector
+
+// Driver implements [driver.Connector].
+func (f Failover) Driver() driver.Driver { return f[0].Driver() }
+
+// Connect implements [driver.Connector].
+func (f Failover) Connect(ctx context.Context) (driver.Conn, error) {
+	var faults []error
+	for _, c := range f {
+		conn, err := c.Connect(ctx)
+		if err == nil {
+			return conn, nil
+		}
+		faults = append(faults, err)
+	}
+	return nil, errors.Join(faults...)
+}
+
 func (e *Endpoint) connect(caller context.Context, inner driver.Connector) (driver.Conn, error) {
 	ctx := caller
 	if e.LoginTimeout > 0 {

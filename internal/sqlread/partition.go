@@ -119,7 +119,7 @@ func (r *Reader) bounds(ctx context.Context, column int) (low, high *big.Rat, er
 	case r.Dialect() == Postgres && (isTime(c) || arrow.IsFloating(c.Field.Type.ID())):
 		finite = []string{name + " > '-infinity' AND " + name + " < 'infinity'"}
 	case r.Dialect() == Postgres && c.Type == "numeric":
-		finite = []string{name + " < 'NaN'"}
+		finite = []string{name + " BETWEEN -1e1000 AND 1e1000"} // before version 14 it has no infinity
 	case r.Dialect() == MySQL && isTime(c):
 		finite = []string{name + " >= '0001-01-01'"}
 	}

@@ -129,7 +129,7 @@ func (q *poolQuery) recognize(ctx context.Context, conn *sql.Conn, db *sql.DB) e
 		var types sqlcol.MySQL
 		const winterAndSummer = "SELECT FROM_UNIXTIME(1704067200) = '2024-01-01' AND FROM_UNIXTIME(1719792000) = '2024-07-01'"
 		err := conn.QueryRowContext(ctx, winterAndSummer).Scan(&types.SessionInUTC)
-		q.prepare, q.mapping = true, func(t *sql.ColumnType) sqlcol.Column {
+		q.prepare, q.mapping = true, func(t sqlcol.ColumnType) sqlcol.Column {
 			if t.DatabaseTypeName() == "TIMESTAMP" && !types.SessionInUTC {
 				q.env.Warnf("column %q arrives on the clock of the connection's time zone, and is read as UTC: set the connection's time_zone to '+00:00'", t.Name())
 			}

@@ -9,10 +9,6 @@ import (
 	"github.com/sourcecompare/sourcecompare/internal/sqlcol"
 )
 
-// ErrOpaqueColumn is returned when a driver can't describe one of a result's
-// columns, and does not say which.
-var ErrOpaqueColumn = errors.New("the driver can't describe the type of a column")
-
 // ReadRows does [Driver.Read] through database/sql, preparing the statement
 // first if asked to.
 func ReadRows(ctx context.Context, s *Session, st Statement, prepare bool, mapping sqlcol.Mapping, start Start) error {
@@ -59,7 +55,7 @@ func (s *Session) query(ctx context.Context, st Statement, prepare bool, read fu
 func describeRows(rows *sql.Rows, mapping sqlcol.Mapping) (columns []sqlcol.Column, err error) {
 	defer func() {
 		if fault := recover(); fault != nil { // go-mssqldb, on a CLR type that it doesn't know
-			err = fmt.Errorf("%w (%v): CAST such a column to nvarchar(max) or varbinary(max)", ErrOpaqueColumn, fault)
+			err = fmt.Errorf("the driver can't describe the type of a column (%v): CAST it to varbinary(max)", fault)
 		}
 	}()
 	types, err := rows.ColumnTypes()

@@ -15,7 +15,7 @@ import (
 	_ "github.com/jackc/pgx/v5/stdlib" // registers "pgx"
 )
 
-// The account of every database server. Tests look for the password in output.
+// The account of the servers that are started here. Tests look for the password in output.
 const (
 	User     = "tester"
 	Password = "Sesame-7f3a"
@@ -23,12 +23,13 @@ const (
 
 // A Database is an empty database that belongs to one test.
 type Database struct {
-	// Dialect is "postgres" or "mysql".
+	// Dialect is "postgres", "mysql" or "sqlserver".
 	Dialect string
 	// Addr is the server's host and port, and Name the database's name.
 	Addr, Name string
-	// URL is a native URL with the credentials, and JDBC a JDBC URL without.
-	URL, JDBC string
+	// URL is a URL with the credentials, and JDBC a JDBC URL without.
+	URL, JDBC      string
+	User, Password string
 	// DB is connected, in UTC, and closed when the test ends.
 	DB *sql.DB
 }
@@ -114,7 +115,7 @@ func MariaDB(t testing.TB) *Database {
 // is never dropped, as it goes with the server's directory.
 func create(t testing.TB, s *server, driver, home string, dsn func(addr, name string) string) *Database {
 	t.Helper()
-	d := &Database{Addr: s.addr(), Name: "test_" + strings.ToLower(rand.Text()[:10])}
+	d := &Database{Addr: s.addr(), User: User, Password: Password, Name: "test_" + strings.ToLower(rand.Text()[:10])}
 	err := execOnce(driver, dsn(d.Addr, home), "CREATE DATABASE "+d.Name)
 	if err == nil {
 		d.DB, err = sql.Open(driver, dsn(d.Addr, d.Name))

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"time"
+
+	"github.com/sourcecompare/sourcecompare/loaders/sqlserver/sqlservertest"
 )
 
 // startLimit is generous, as tests may share a small machine with much else.
@@ -21,6 +23,8 @@ type server struct {
 	cmd    *exec.Cmd
 	signal os.Signal // ends it at once
 	exited chan struct{}
+
+	sqlServer *sqlservertest.Server // stands in for the process
 }
 
 func (s *server) addr() string { return fmt.Sprintf("127.0.0.1:%d", s.port) }
@@ -103,6 +107,9 @@ func (s *server) launch(cmd *exec.Cmd, stop os.Signal, ready func() error) error
 }
 
 func (s *server) stop() {
+	if s.sqlServer != nil {
+		_ = s.sqlServer.Close() // failing that, testcontainers removes it
+	}
 	if s.cmd != nil {
 		if s.cmd.Process.Signal(s.signal) != nil {
 			_ = s.cmd.Process.Kill() // it has ended, or the system has no such signal

@@ -2,7 +2,6 @@ package mysql
 
 import (
 	"cmp"
-	"context"
 	"database/sql/driver"
 	"errors"
 	"regexp"
@@ -134,7 +133,7 @@ func nativeToJDBC(p *dburl.Properties, socket string, s security, zeroDates sqlc
 }
 
 func connectors(base *gomysql.Config, hosts []dburl.Host, socket string, s security) (driver.Connector, error) {
-	var all failover
+	var all sqlread.Failover
 	for _, host := range hosts {
 		config := base.Clone()
 		config.Net, config.Addr = "tcp", host.String()
@@ -153,21 +152,4 @@ func connectors(base *gomysql.Config, hosts []dburl.Host, socket string, s secur
 		all = append(all, c)
 	}
 	return all, nil
-}
-
-// A failover connects to the first of its servers that lets it.
-type failover []driver.Connector
-
-func (f failover) Driver() driver.Driver { return f[0].Driver() }
-
-func (f failover) Connect(ctx context.Context) (driver.Conn, error) {
-	var faults []error
-	for _, c := range f {
-		conn, err := c.Connect(ctx)
-		if err == nil {
-			return conn, nil
-		}
-		faults = append(faults, err)
-	}
-	return nil, errors.Join(faults...)
 }

@@ -3,6 +3,8 @@ package postgres
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -77,6 +79,9 @@ func (server) Read(ctx context.Context, s *sqlread.Session, st sqlread.Statement
 	})
 	if _, ok := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); ok {
 		return sqlcol.ErrRowTooLarge
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed) {
+		return fmt.Errorf("the connection was lost: %w", err)
 	}
 	return err
 }
