@@ -30,6 +30,7 @@ type server struct{ *testserver.Database }
 func onEveryServer(t *testing.T, test func(*testing.T, server)) {
 	t.Run("PostgreSQL", func(t *testing.T) { test(t, server{testserver.Postgres(t)}) })
 	t.Run("MariaDB", func(t *testing.T) { test(t, server{testserver.MariaDB(t)}) })
+	t.Run("SQLServer", func(t *testing.T) { test(t, server{testserver.SQLServer(t)}) })
 }
 
 // pick chooses the text for the server's dialect.
@@ -144,6 +145,7 @@ func typed(declared, arrow string, pairs ...string) typeCase { return typeCase{d
 
 // checkTypes stores each case's literals and a NULL, and reads them back.
 func checkTypes(t *testing.T, s server, cases []typeCase) {
+	marksNotNull := !isBabelfish(t, s)
 	for i, c := range cases {
 		t.Run(c.declared, func(t *testing.T) {
 			table := fmt.Sprintf("types%d", i)
@@ -162,7 +164,7 @@ func checkTypes(t *testing.T, s server, cases []typeCase) {
 			if got := cell.TypeName(d.schema.Field(1)); got != c.arrow {
 				t.Errorf("got the type %s, want %s", got, c.arrow)
 			}
-			if d.schema.Field(0).Nullable || !d.schema.Field(1).Nullable {
+			if d.schema.Field(0).Nullable && marksNotNull || !d.schema.Field(1).Nullable {
 				t.Errorf("the nullability is wrong in %v", d.schema)
 			}
 		})
