@@ -90,8 +90,14 @@ type Query struct {
 type Files struct {
 	// Format is "parquet", "csv", "json" or "hudi".
 	Format, Path string
-	Options      map[string]string
-	OptionsAt    Place
+	// Options are the reader's. Of two with one name, in any case, the later counts.
+	Options []Option
+}
+
+// Option is one of Spark's reader options.
+type Option struct {
+	At          Place
+	Name, Value string
 }
 
 // Connection is a database server and a login.

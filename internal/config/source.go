@@ -63,19 +63,19 @@ func sound(a attribute) bool {
 }
 
 func readFiles(a attribute) *Files {
-	f := &Files{Path: a.get("path").path(), Options: map[string]string{}}
+	f := &Files{Path: a.get("path").path()}
 	for _, format := range []string{"parquet", "csv", "json", "hudi"} {
 		options := a.get(format)
 		if !options.present() {
 			continue
 		}
-		f.Format, f.OptionsAt = format, options.at
+		f.Format = format
 		options.each(func(name string, option attribute) {
 			if strings.HasPrefix(name, "_") {
 				return
 			}
-			if text := option.text(); sound(option) {
-				f.Options[name] = text
+			if text := option.text(); !option.spoilt[option.at.Attribute] {
+				f.Options = append(f.Options, Option{option.at, name, text})
 			}
 		})
 		break

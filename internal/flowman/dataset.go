@@ -36,7 +36,7 @@ func readDataset(a attribute) config.Source {
 // readFiles reads a file dataset or relation. The files themselves lack the
 // columns of its partitions.
 func readFiles(a attribute, partitions []partition) config.Source {
-	files := &config.Files{Format: "csv", Path: a.need("location").path(), Options: map[string]string{}, OptionsAt: a.get("options").at}
+	files := &config.Files{Format: "csv", Path: a.need("location").path()}
 	if format := a.get("format"); format.present() {
 		switch files.Format = strings.ToLower(format.name()); files.Format {
 		case "", "csv", "json", "parquet", "hudi":
@@ -44,7 +44,9 @@ func readFiles(a attribute, partitions []partition) config.Source {
 			format.faultf("found %q: write csv, json, parquet or hudi", files.Format)
 		}
 	}
-	a.get("options").each(func(name string, option attribute) { files.Options[name] = option.literal() })
+	a.get("options").each(func(name string, option attribute) {
+		files.Options = append(files.Options, config.Option{At: option.at, Name: name, Value: option.literal()})
+	})
 
 	s := config.Source{Files: files}
 	if files.Format == "csv" || files.Format == "json" {

@@ -75,7 +75,7 @@ targets:
 		s.WarningLines(""), []string{"/none/t.yml:13:23: ignoreNulability: is unknown and has no effect: did you mean ignoreNullability?"},
 		s.Right.Files.Path, "/none/out/02.json",
 		s.Left.Files.Path, "/none/want.json",
-		s.Left.Files.Options, map[string]string{"multiLine": "true"},
+		s.Left.Files.Options[0].Name+"="+s.Left.Files.Options[0].Value, "multiLine=true",
 		s.Right.Schema.Field(0).Nullable, true,
 		s.Right.Schema.Field(1).Type.String(), "list<item: utf8, nullable>",
 		s.Left.Schema.Field(0).Type.String(), "int64",

@@ -9,7 +9,6 @@ import (
 	"github.com/sourcecompare/sourcecompare/diff"
 	"github.com/sourcecompare/sourcecompare/internal/config"
 	"github.com/sourcecompare/sourcecompare/internal/sparkconn"
-	"github.com/sourcecompare/sourcecompare/loaders"
 	"github.com/sourcecompare/sourcecompare/loaders/elastic"
 	"github.com/sourcecompare/sourcecompare/loaders/spark"
 	"github.com/sourcecompare/sourcecompare/source"
@@ -81,22 +80,6 @@ func (b builder) load(s config.Source) source.Source {
 		return b.sparkTable(s)
 	case s.Values != nil:
 		b.check(s.At, errNoReader) // values
-	}
-	return nil
-}
-
-func (b builder) files(s config.Source) source.Source {
-	f := s.Files
-	opts := []loaders.Option{loaders.Schema(s.Schema), loaders.TimeZone(s.Zone)}
-	for name, value := range f.Options {
-		opts = append(opts, loaders.With(name, value))
-	}
-	switch f.Format {
-	case "parquet":
-		return loaders.Parquet(f.Path, opts...)
-	case "": // its absence is a fault already
-	default:
-		b.check(s.At, errNoReader) // csv, json, hudi
 	}
 	return nil
 }

@@ -1,0 +1,58 @@
+package scenario
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/sourcecompare/sourcecompare/internal/config"
+	"github.com/sourcecompare/sourcecompare/internal/csvread"
+	"github.com/sourcecompare/sourcecompare/internal/nearmiss"
+	"github.com/sourcecompare/sourcecompare/internal/textfile"
+	"github.com/sourcecompare/sourcecompare/loaders"
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+func (b builder) files(s config.Source) source.Source {
+	f := s.Files
+	opts := []loaders.Option{loaders.Schema(s.Schema), loaders.TimeZone(s.Zone)}
+	for _, option := range f.Options {
+		opts = append(opts, loaders.With(option.Name, option.Value))
+	}
+	switch f.Format {
+	case "parquet":
+		return loaders.Parquet(f.Path, opts...)
+	case "csv":
+		b.checkOptions(s, csvread.CheckOptions, csvread.OptionNames())
+		return loaders.CSV(f.Path, opts...)
+	case "": // its absence is a fault already
+	default:
+		b.check(s.At, errNoReader) // json, hudi
+	}
+	return nil
+}
+
+// checkOptions puts the faults that a reader finds at the options they concern,
+// and warns of names that look misspelt.
+func (b builder) checkOptions(s config.Source, check func(map[string]string) error, known []string) {
+	values, places := map[string]string{}, map[string]config.Place{}
+	for _, option := range s.Files.Options {
+		name := strings.ToLower(option.Name)
+		values[name], places[name] = option.Value, option.At
+		if slices.ContainsFunc(known, func(k string) bool { return strings.EqualFold(k, name) }) {
+			continue
+		}
+		if meant := nearmiss.Of(name, known); meant != "" {
+			b.Warnf(option.At, "is unknown and has no effect: did you mean %s?", meant)
+		}
+	}
+	for _, err := range split(check(values)) {
+		at := s.At
+		if fault, ok := errors.AsType[*textfile.OptionError](err); ok {
+			if place, given := places[strings.ToLower(fault.Name)]; given {
+				at, err = place, fault.Err
+			}
+		}
+		b.Fault(at, err)
+	}
+}
