@@ -36,8 +36,7 @@ type buckets struct {
 	file          tempfile.Spill
 	hands         []*hand
 
-	level int
-	shift int
+	level, shift, sweeps int
 	// The sizes at which the open rows are swept, at which each store is
 	// spilled, and above which a bucket is split instead of joined.
 	sweepAt, openLimit, settledLimit, joinLimit int64
@@ -77,7 +76,10 @@ func newBuckets(workers []*worker, level int, memory int64) *buckets {
 	return b
 }
 
-func (b *buckets) close() { _ = b.file.Close() } // nothing in it is needed any more
+func (b *buckets) close() {
+	b.pages.close()
+	_ = b.file.Close() // nothing in it is needed any more
+}
 
 func (h *hand) bucketOf(key []byte) int {
 	return int(mix(uint64(h.of.level), xxh3.Hash(key)) >> h.of.shift)
@@ -137,8 +139,11 @@ func (b *buckets) relieve() {
 func (b *buckets) sweepOpen() {
 	var before, after atomic.Int64
 	oversized := b.oversized(&b.open)
+	// Other buckets scout each time, since one that was swept has less to give.
+	b.sweeps++
+	scout := func(bucket int) bool { return (bucket+b.sweeps)%min(scoutEvery, len(b.open.buckets)) == 0 }
 	b.each(func(h *hand, bucket int) error {
-		if bucket%scoutEvery == 0 {
+		if scout(bucket) {
 			before.Add(b.open.buckets[bucket].inMemory.records)
 			after.Add(h.sweep(&b.open, bucket))
 		} else if oversized(bucket) {
@@ -150,7 +155,7 @@ func (b *buckets) sweepOpen() {
 		return
 	}
 	b.each(func(h *hand, bucket int) error {
-		if bucket%scoutEvery != 0 {
+		if !scout(bucket) {
 			h.sweep(&b.open, bucket)
 		}
 		return nil
@@ -165,10 +170,7 @@ func (b *buckets) oversized(s *store) func(bucket int) bool {
 }
 
 // finish reports on every key.
-func (b *buckets) finish() {
-	b.pages.idle, b.pages.closed = nil, true
-	b.each((*hand).finish)
-}
+func (b *buckets) finish() { b.each((*hand).finish) }
 
 func (h *hand) finish(bucket int) error {
 	open, settled := &h.of.open.buckets[bucket], &h.of.settled.buckets[bucket]

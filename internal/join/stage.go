@@ -11,8 +11,7 @@ import (
 // stageRows is few enough for the rows to stay in the processor's first cache.
 const stageRows = 128
 
-// A stage turns columns into rows of framed cells. It goes a column at a time,
-// so that the common widths get a loop with no branch.
+// A stage holds the bytes of a few rows, one after the other.
 type stage struct {
 	data []byte
 	// ends holds where each row ends, and while loading where its next cell goes.
@@ -26,8 +25,13 @@ func (s *stage) row(i int) []byte {
 	return s.data[s.ends[i-1]:s.ends[i]]
 }
 
+// end makes the bytes appended to data since the row before the i-th row.
+func (s *stage) end(i int) { s.ends[i] = len(s.data) }
+
 func framedSize(length int) int { return length + (bits.Len(uint(length+1))+6)/7 }
 
+// load turns columns into rows of framed cells. It goes a column at a time, so
+// that the common widths get a loop with no branch.
 func (s *stage) load(columns []cell.Vector, from, rows int) {
 	next := s.ends[:rows]
 	clear(next)

@@ -115,36 +115,3 @@ func (w *writer) flush(b int) {
 	bucket.inMemory = bucket.inMemory.plus(amount{int64(len(page.data)), page.records})
 	*page = openPage{}
 }
-
-// A pagePool recycles the pages of full size, so that they make no garbage.
-type pagePool struct {
-	size int
-	mu   sync.Mutex
-	idle [][]byte
-	// closed lets freed pages go, once no more will be needed.
-	closed bool
-}
-
-func (p *pagePool) get(size int) []byte {
-	if size == p.size {
-		p.mu.Lock()
-		if last := len(p.idle) - 1; last >= 0 {
-			page := p.idle[last]
-			p.idle = p.idle[:last]
-			p.mu.Unlock()
-			return page
-		}
-		p.mu.Unlock()
-	}
-	return make([]byte, 0, size)
-}
-
-func (p *pagePool) put(pages [][]byte) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, page := range pages {
-		if cap(page) == p.size && !p.closed {
-			p.idle = append(p.idle, page[:0])
-		}
-	}
-}

@@ -14,10 +14,12 @@ type worker struct {
 	sink   Sink
 	counts Counts
 
-	key, spelling, body []byte
-	sides               [2]cell.Value
-	table               table
-	stage               stage
+	key, body []byte
+	sides     [2]cell.Value
+	table     table
+	// rows are positions in a chunk, whose bodies are in stage.
+	rows                   []int
+	stage, keys, spellings stage
 
 	// For the pairs of one block: whether each is dealt with, whether each cell
 	// of a column differs, and the columns that have such a cell.
@@ -41,23 +43,6 @@ func cellAt(v *cell.Vector, i int) Cell {
 	return Cell{raw, present}
 }
 
-// loadKey sets w.key and w.spelling to those of a row.
-func (w *worker) loadKey(side int, c *chunk, row int) {
-	w.key, w.spelling = w.key[:0], w.spelling[:0]
-	for k := range c.key {
-		raw, present := c.key[k].At(row)
-		if w.Multiset || w.Key[k].Rule.Reversible() {
-			w.key = w.Key[k].Rule.AppendKey(w.key, side, raw, present)
-		} else {
-			coded, _ := c.match[k].At(row)
-			w.key = append(w.key, coded...)
-		}
-		if w.spelled {
-			w.spelling = cell.AppendFramed(w.spelling, raw, present)
-		}
-	}
-}
-
 // do compares a task's runs and puts its loose rows in the buckets.
 func (h *hand) do(t *task) {
 	for _, r := range t.runs {
@@ -73,14 +58,45 @@ func (h *hand) do(t *task) {
 		c := t.chunks[side]
 		for _, s := range spans {
 			for from := s.from; from < s.to; from += stageRows {
-				rows := min(stageRows, s.to-from)
-				h.stage.load(c.values, from, rows)
-				for i := range rows {
-					h.loadKey(side, c, from+i)
-					h.open.add(h.bucketOf(h.key), byte(side), h.key, h.spelling, h.stage.row(i))
+				h.rows = h.rows[:0]
+				for row := from; row < min(from+stageRows, s.to); row++ {
+					h.rows = append(h.rows, row)
 				}
+				h.stage.load(c.values, from, len(h.rows))
+				h.addRows(&h.open, byte(side), side, c)
 			}
 		}
+	}
+}
+
+// addRows writes a record for each of h.rows, whose bodies are staged. Keys,
+// hashes and copies each take a pass of their own: a hash of bytes just written
+// would wait for all earlier writes, and those to the buckets miss the cache.
+func (h *hand) addRows(to *writer, kind byte, side int, c *chunk) {
+	keys, spellings := &h.keys, &h.spellings
+	keys.data, spellings.data = keys.data[:0], spellings.data[:0]
+	for i, row := range h.rows {
+		for k := range c.key {
+			raw, present := c.key[k].At(row)
+			if r := h.Key[k].Rule; h.Multiset || r.Reversible() {
+				keys.data = r.AppendKey(keys.data, side, raw, present)
+			} else {
+				coded, _ := c.match[k].At(row)
+				keys.data = append(keys.data, coded...)
+			}
+			if h.spelled {
+				spellings.data = cell.AppendFramed(spellings.data, raw, present)
+			}
+		}
+		keys.end(i)
+		spellings.end(i)
+	}
+	var buckets [stageRows]int
+	for i := range h.rows {
+		buckets[i] = h.bucketOf(keys.row(i))
+	}
+	for i := range h.rows {
+		to.add(buckets[i], kind, keys.row(i), spellings.row(i), h.stage.row(i))
 	}
 }
 
@@ -92,21 +108,30 @@ func (h *hand) compareBlock(chunks [2]*chunk, i, j, n int) {
 	for c := range h.Values {
 		h.compareColumn(c, &left.values[c], &right.values[c], i, j, n)
 	}
-	for k := 0; k < n && len(h.differing) > 0; k++ {
-		if h.done[k] {
-			h.loadKey(rule.Left, left, i+k)
-			h.loadChanges(left, right, i+k, j+k, k)
-			h.settled.add(h.bucketOf(h.key), changedPair, h.key, h.spelling, h.body)
-		}
+	if len(h.differing) > 0 {
+		h.addPairs(changedPair, chunks, i, j)
 	}
-	if h.seen != nil && h.seen.take(&left.key[0], i, h.done) {
-		return
+	if h.seen == nil || !h.seen.take(&left.key[0], i, h.done) {
+		h.addPairs(equalPair, chunks, i, j)
 	}
-	for k, done := range h.done {
-		if !done {
-			h.loadKey(rule.Left, left, i+k)
-			h.settled.add(h.bucketOf(h.key), equalPair, h.key, h.spelling, nil)
+}
+
+// addPairs records the block's changed pairs, which are those done, or else its
+// equal pairs that are not.
+func (h *hand) addPairs(kind byte, chunks [2]*chunk, i, j int) {
+	for k := 0; k < len(h.done); {
+		h.rows, h.stage.data = h.rows[:0], h.stage.data[:0]
+		for ; k < len(h.done) && len(h.rows) < stageRows; k++ {
+			if h.done[k] != (kind == changedPair) {
+				continue
+			}
+			if kind == changedPair {
+				h.stage.data = h.appendChanges(h.stage.data, chunks[rule.Left], chunks[rule.Right], i+k, j+k, k)
+			}
+			h.stage.end(len(h.rows))
+			h.rows = append(h.rows, i+k)
 		}
+		h.addRows(&h.settled, kind, rule.Left, chunks[rule.Left])
 	}
 }
 
@@ -139,25 +164,25 @@ func (w *worker) compareColumn(c int, a, b *cell.Vector, i, j, n int) {
 	}
 }
 
-// loadChanges sets w.body to that of the block's k-th pair, which is the left
+// appendChanges appends the body of the block's k-th pair, which is the left
 // chunk's row i and the right's j.
-func (w *worker) loadChanges(left, right *chunk, i, j, k int) {
-	w.body = w.body[:0]
+func (w *worker) appendChanges(body []byte, left, right *chunk, i, j, k int) []byte {
 	if !w.WholePairs {
 		for d, c := range w.differing {
 			if w.differs[d][k] {
-				w.body = appendCellPair(w.body, c, true, cellAt(&left.values[c], i), cellAt(&right.values[c], j))
+				body = appendCellPair(body, c, true, cellAt(&left.values[c], i), cellAt(&right.values[c], j))
 			}
 		}
-		return
+		return body
 	}
 	for c := range left.values {
 		d, found := slices.BinarySearch(w.differing, c)
-		w.body = appendCellPair(w.body, c, found && w.differs[d][k], cellAt(&left.values[c], i), cellAt(&right.values[c], j))
+		body = appendCellPair(body, c, found && w.differs[d][k], cellAt(&left.values[c], i), cellAt(&right.values[c], j))
 	}
 	for c := range left.key {
-		w.body = appendCellPair(w.body, len(w.Values)+c, false, cellAt(&left.key[c], i), cellAt(&right.key[c], j))
+		body = appendCellPair(body, len(w.Values)+c, false, cellAt(&left.key[c], i), cellAt(&right.key[c], j))
 	}
+	return body
 }
 
 // compareRows reports whether two row records differ, and then sets w.body to
