@@ -1,0 +1,95 @@
+//go:build cgo && unix
+
+// Command files is the benchmark of file comparisons. It makes the data, runs
+// sourcecompare and a DuckDB join in turn as whole processes, checks both
+// answers, and prints their times and peak memory.
+package main
+
+import (
+	"database/sql"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+
+	_ "github.com/duckdb/duckdb-go/v2"
+)
+
+func main() {
+	var b bench
+	flag.StringVar(&b.dir, "dir", filepath.Join(os.TempDir(), "sourcecompare-bench"), "where the data is made, and kept for the next run")
+	flag.Int64Var(&b.rows, "rows", 10_000_000, "the rows of the main table, a multiple of 10,000")
+	flag.IntVar(&b.runs, "runs", 3, "how often each program runs; the median counts")
+	only := flag.String("only", "^(main|shape|small)", "a pattern for the cases to run, of the groups main, shape, scale and small")
+	statements := flag.String("sql", "", "run these statements in DuckDB and print the answer of the last (used by the benchmark itself)")
+	flag.Parse()
+
+	var err error
+	if *statements != "" {
+		err = duckDB(*statements)
+	} else {
+		err = b.run(*only)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func duckDB(statements string) error {
+	db, err := sql.Open("duckdb", "")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	var answer int64
+	if err := db.QueryRow(statements).Scan(&answer); err != nil {
+		return err
+	}
+	fmt.Println(answer)
+	return nil
+}
+
+type bench struct {
+	dir           string
+	rows          int64
+	runs          int
+	self, command string
+}
+
+func (b *bench) run(only string) error {
+	wanted, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	if b.rows <= 0 || b.rows%10_000 != 0 || b.runs < 1 {
+		return errors.New("-rows must be a multiple of 10,000, and -runs at least 1")
+	}
+	if b.dir, err = filepath.Abs(filepath.Join(b.dir, fmt.Sprint(b.rows))); err != nil {
+		return err
+	}
+	if b.self, err = os.Executable(); err != nil {
+		return err
+	}
+	b.command = filepath.Join(b.dir, "sourcecompare")
+	build := exec.Command("go", "build", "-o", b.command, "github.com/sourcecompare/sourcecompare/cmd/sourcecompare")
+	if out, err := build.CombinedOutput(); err != nil {
+		return fmt.Errorf("building the command: %w\n%s", err, out)
+	}
+
+	fmt.Println("| case | time | peak memory | DuckDB's time | its memory | ratio | target |\n|---|--:|--:|--:|--:|--:|---|")
+	for _, c := range cases(b.rows) {
+		if wanted.MatchString(c.group + ": " + c.name) {
+			if err := b.compare(c); err != nil {
+				return fmt.Errorf("%s: %w", c.name, err)
+			}
+		}
+	}
+	if wanted.MatchString("small") {
+		return b.smallWork()
+	}
+	return nil
+}
