@@ -56,7 +56,7 @@ func (b *bench) compare(c benchCase) error {
 	if c.key == nil {
 		c.key = []string{"id"}
 	}
-	if err := errors.Join(b.make(c.left), b.make(c.right), b.writeConfig("case.json", c.config())); err != nil {
+	if err := errors.Join(b.make(c.left), b.make(c.right), b.writeConfig("case.json", c.config())); err != nil || b.runs < 1 {
 		return err
 	}
 	statement, err := b.peerStatement(c)

@@ -22,7 +22,7 @@ func main() {
 	var b bench
 	flag.StringVar(&b.dir, "dir", filepath.Join(os.TempDir(), "sourcecompare-bench"), "where the data is made, and kept for the next run")
 	flag.Int64Var(&b.rows, "rows", 10_000_000, "the rows of the main table, a multiple of 10,000")
-	flag.IntVar(&b.runs, "runs", 3, "how often each program runs; the median counts")
+	flag.IntVar(&b.runs, "runs", 3, "how often each program runs; the median counts, and 0 only makes the data")
 	only := flag.String("only", "^(main|shape|small)", "a pattern for the cases to run, of the groups main, shape, scale and small")
 	statements := flag.String("sql", "", "run these statements in DuckDB and print the answer of the last (used by the benchmark itself)")
 	flag.Parse()
@@ -65,8 +65,8 @@ func (b *bench) run(only string) error {
 	if err != nil {
 		return err
 	}
-	if b.rows <= 0 || b.rows%10_000 != 0 || b.runs < 1 {
-		return errors.New("-rows must be a multiple of 10,000, and -runs at least 1")
+	if b.rows <= 0 || b.rows%10_000 != 0 {
+		return errors.New("-rows must be a multiple of 10,000")
 	}
 	if b.dir, err = filepath.Abs(filepath.Join(b.dir, fmt.Sprint(b.rows))); err != nil {
 		return err
@@ -88,7 +88,7 @@ func (b *bench) run(only string) error {
 			}
 		}
 	}
-	if wanted.MatchString("small") {
+	if wanted.MatchString("small") && b.runs > 0 {
 		return b.smallWork()
 	}
 	return nil
