@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"github.com/sourcecompare/sourcecompare/internal/csvread"
+	"github.com/sourcecompare/sourcecompare/internal/jsonread"
 	"github.com/sourcecompare/sourcecompare/internal/origin"
 	"github.com/sourcecompare/sourcecompare/source"
 )
@@ -18,6 +19,16 @@ import (
 // option "mode" says otherwise.
 func CSV(path string, opts ...Option) source.Source {
 	return &textSource{format: "csv", path: path, settings: newSettings(opts), open: csvread.Open}
+}
+
+// JSON returns a source of a JSON file, a directory of them, or a glob. A file
+// holds objects: one on each line, in an array, or laid out over many lines.
+//
+// Without a [Schema], the columns are all the fields of all the records, in
+// types that keep every digit; finding them takes a pass over the files. [With]
+// sets Spark's options, and malformed records are treated as by [CSV].
+func JSON(path string, opts ...Option) source.Source {
+	return &textSource{format: "json", path: path, settings: newSettings(opts), open: jsonread.Open}
 }
 
 type textSource struct {

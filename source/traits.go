@@ -36,6 +36,10 @@ type Traits struct {
 	Zone string
 	// DecimalComma says that numbers in this text column may be written 1,5.
 	DecimalComma bool
+	// Verbatim says that this float64 or Number column was written in digits with
+	// no declared type, as in JSON. Against exact numbers every digit counts, a
+	// float standing for its shortest decimal form, and the float threshold applies.
+	Verbatim bool
 	// DateFormat and TimestampFormat are the Java patterns in which this text
 	// column is read as dates and timestamps; "" accepts the usual spellings.
 	DateFormat, TimestampFormat string
@@ -46,6 +50,7 @@ const (
 	widthKey           = "sourcecompare.width"
 	zoneKey            = "sourcecompare.zone"
 	decimalCommaKey    = "sourcecompare.decimalComma"
+	verbatimKey        = "sourcecompare.verbatim"
 	dateFormatKey      = "sourcecompare.dateFormat"
 	timestampFormatKey = "sourcecompare.timestampFormat"
 )
@@ -63,6 +68,7 @@ func TraitsOf(f arrow.Field) Traits {
 		Width:           width,
 		Zone:            get(zoneKey),
 		DecimalComma:    get(decimalCommaKey) != "",
+		Verbatim:        get(verbatimKey) != "",
 		DateFormat:      get(dateFormatKey),
 		TimestampFormat: get(timestampFormatKey),
 	}
@@ -90,6 +96,7 @@ func (t Traits) On(f arrow.Field) arrow.Field {
 	set(widthKey, strconv.Itoa(t.Width), t.Width != 0)
 	set(zoneKey, t.Zone, t.Zone != "")
 	set(decimalCommaKey, "true", t.DecimalComma)
+	set(verbatimKey, "true", t.Verbatim)
 	set(dateFormatKey, t.DateFormat, t.DateFormat != "")
 	set(timestampFormatKey, t.TimestampFormat, t.TimestampFormat != "")
 	f.Metadata = arrow.MetadataFrom(metadata)
