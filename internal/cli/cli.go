@@ -22,6 +22,7 @@ func commands() []*cobra.Command {
 		// A command prints to cmd.OutOrStdout and works under cmd.Context. It returns
 		// nil, errDifferent, errReported, or an error for Execute to print.
 		runCommand(),
+		diffCommand(),
 		validateCommand(),
 		generateCommand(),
 		datadiffCommand(),

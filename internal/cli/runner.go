@@ -17,6 +17,7 @@ import (
 	"github.com/sourcecompare/sourcecompare/internal/jobs"
 	"github.com/sourcecompare/sourcecompare/internal/memlimit"
 	"github.com/sourcecompare/sourcecompare/internal/run"
+	"github.com/sourcecompare/sourcecompare/internal/sparkconn"
 	"github.com/sourcecompare/sourcecompare/internal/wholefile"
 )
 
@@ -42,18 +43,20 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 	flags.StringVar(&f.html, "html", "", "write the report as one self-contained page to `FILE`")
 	flags.StringVar(&f.logDir, "log-dir", "", "write a log of messages and one of SQL in `DIR`")
 	flags.Func("spark", "compare on the Spark Connect cluster at `URL`, such as sc://host:15002", func(url string) error {
-		if f.spark = url; !strings.HasPrefix(url, "sc://") {
-			return errors.New("want a URL that starts with sc://")
-		}
-		return nil
+		f.spark = url
+		return sparkconn.Check(url)
 	})
-	flags.Func("memory-limit", "use temporary files beyond this `SIZE`, such as 512MiB (default: half of the machine's memory)",
-		func(text string) (err error) {
-			f.memoryLimit, err = memlimit.Parse(text)
-			return err
-		})
+	memoryLimitFlag(cmd, &f.memoryLimit)
 	_ = cmd.MarkFlagDirname("result-dir") // fails only for a missing flag
 	return f
+}
+
+func memoryLimitFlag(cmd *cobra.Command, target *int64) {
+	cmd.Flags().Func("memory-limit", "use temporary files beyond this `SIZE`, such as 512MiB (default: half of the machine's memory)",
+		func(text string) (err error) {
+			*target, err = memlimit.Parse(text)
+			return err
+		})
 }
 
 func (f *runFlags) jobOptions() jobs.Options {

@@ -65,7 +65,7 @@ func (o Outputs) write(ctx context.Context, out *report.Outcome, now time.Time) 
 		// that scripts match, and later runs sort last.
 		name := func(taken int) string {
 			stamp := now.UTC().Add(time.Duration(taken) * time.Second).Format(stampLayout)
-			return "compare_result_for_" + fileName(out.Name) + "_" + stamp + f.extension
+			return "compare_result_for_" + FileName(out.Name) + "_" + stamp + f.extension
 		}
 		path, err := wholefile.Create(dir, name, func(w io.Writer) error { return f.render(untilDone{ctx, w}) })
 		if err != nil {
@@ -81,9 +81,9 @@ func (o Outputs) write(ctx context.Context, out *report.Outcome, now time.Time) 
 	return files, nil
 }
 
-// fileName turns a scenario's name into part of a file name that is valid on
+// FileName turns a scenario's name into part of a file name that is valid on
 // every system, and that can't lead out of the directory.
-func fileName(scenario string) string {
+func FileName(scenario string) string {
 	var b strings.Builder
 	for _, r := range scenario {
 		if strings.ContainsRune(`/\:*?"<>|`, r) || !unicode.IsPrint(r) || r == unicode.ReplacementChar {

@@ -133,8 +133,8 @@ func TestFileName(t *testing.T) {
 		"a\x00b\nc:d*":           "a_b_c_d_",
 		strings.Repeat("é", 500): strings.Repeat("é", maxNameBytes/2),
 	} {
-		if got := fileName(name); got != want {
-			t.Errorf("fileName(%q) = %q, want %q", name, got, want)
+		if got := FileName(name); got != want {
+			t.Errorf("FileName(%q) = %q, want %q", name, got, want)
 		}
 	}
 }
