@@ -14,16 +14,15 @@ const (
 	// closed index that a pattern would otherwise pass over.
 	strictIndexes = "allow_no_indices=false&ignore_unavailable=false&expand_wildcards=open,closed"
 	// replyFields leaves out of a reply what is repeated in every hit, and unused.
-	replyFields = "filter_path=_scroll_id,timed_out,terminated_early,_shards,_clusters,aggregations," +
+	replyFields = "filter_path=_scroll_id,timed_out,_shards,_clusters,aggregations," +
 		"hits.total,hits.hits._id,hits.hits._source,hits.hits.fields"
 	keepAlive = "5m"
 )
 
 type searchReply struct {
-	ScrollID        string `json:"_scroll_id"`
-	TimedOut        bool   `json:"timed_out"`
-	TerminatedEarly bool   `json:"terminated_early"`
-	Shards          *struct {
+	ScrollID string `json:"_scroll_id"`
+	TimedOut bool   `json:"timed_out"`
+	Shards   *struct {
 		Total, Successful, Failed int
 		Failures                  []struct{ Reason cause }
 	} `json:"_shards"`
@@ -45,7 +44,8 @@ type hit struct {
 }
 
 // checkWhole refuses a reply that covers only a part of the documents, which
-// the server sends with status 200.
+// the server sends with status 200. Its terminated_early is no sign of that:
+// OpenSearch sets it whenever it has enough hits, and goes on counting.
 func (c *client) checkWhole(r *searchReply) error {
 	var fault string
 	switch {
@@ -82,9 +82,6 @@ func (c *client) search(ctx context.Context, body object, aggregations any) (*se
 	if err := c.checkWhole(reply); err != nil {
 		return nil, err
 	}
-	if reply.TerminatedEarly {
-		return nil, errors.New("the result is partial: the server ended the search early")
-	}
 	if aggregations != nil {
 		if err := json.Unmarshal(reply.Aggregations, aggregations); err != nil {
 			return nil, fmt.Errorf("reading the aggregations of a reply: %w", err)
@@ -103,9 +100,8 @@ type scroll struct {
 	read, total int64
 }
 
-// next returns the next page, which is empty only after the last document. The
-// server marks pages in index order as terminated early, so it is the count of
-// documents that shows the scroll to be complete.
+// next returns the next page, which is empty only after the last document. It is
+// the count of documents that shows the scroll to be complete.
 func (s *scroll) next(ctx context.Context) ([]hit, error) {
 	if s.started && s.read == s.total {
 		return nil, nil
