@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/sourcecompare/sourcecompare/internal/checksum"
 	"github.com/sourcecompare/sourcecompare/internal/histogram"
@@ -69,14 +70,20 @@ func (s *sides) narrow(plan *Plan, opts Options) (*segments.Narrowed, error) {
 		}
 	}
 	if opts.Method == IDs && len(request.Key) == 1 {
-		if narrowed, err := histogram.Narrow(request.Sides, request.Key[0], 0); err == nil {
+		narrowed, err := histogram.Narrow(request.Sides, request.Key[0], 0)
+		if err == nil {
 			return narrowed, nil
 		}
+		s.envs[0].LogSQL(fmt.Sprintf("-- no histograms: %v", err), time.Now())
 	}
-	if opts.Strategy == Checksum || hashingPays(request.Sides) {
-		return checksum.Narrow(request)
+	if opts.Strategy != Checksum && !hashingPays(request.Sides) {
+		return nil, nil
 	}
-	return nil, nil
+	narrowed, err := checksum.Narrow(request)
+	if err != nil {
+		s.envs[0].LogSQL(fmt.Sprintf("-- no checksums: %v", err), time.Now())
+	}
+	return narrowed, err
 }
 
 func hasServer(r source.Reader) bool {

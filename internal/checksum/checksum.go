@@ -47,7 +47,7 @@ func Narrow(request Request) (*segments.Narrowed, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := c.cut()
+	all, rows := c.cut()
 	for side, server := range c.servers {
 		if server == nil {
 			continue
@@ -56,7 +56,7 @@ func Narrow(request Request) (*segments.Narrowed, error) {
 			return nil, fmt.Errorf("%s: %w", c.Sides[side].Name, err)
 		}
 	}
-	found, err := segments.Search{Summarize: c.summarize, Proves: c.proves, Indexed: c.byID}.Run(all)
+	found, err := segments.Search{Summarize: c.summarize, Proves: c.proves, Indexed: c.byID, Rows: rows}.Run(all)
 	if err != nil {
 		return nil, err
 	}
@@ -97,20 +97,20 @@ func newComparison(request Request) (*comparison, error) {
 	return c, err
 }
 
-// cut chooses how rows are placed, and returns all segments.
-func (c *comparison) cut() source.Segments {
+// cut chooses how rows are placed, and returns all segments and about how many rows they hold.
+func (c *comparison) cut() (source.Segments, int64) {
 	var ids source.IDRange
 	if len(c.key) == 1 {
 		ids, _ = segments.SharedIDs(c.Sides, c.key[0].Column) // a key that fails as an ID can still be hashed
 	}
 	if c.byID = (ids.Max-ids.Min)/mostGap < ids.Rows; c.byID {
-		return segments.Cut(ids.Min, ids.Max, ids.Rows)
+		return segments.Cut(ids.Min, ids.Max, ids.Rows), ids.Rows
 	}
 	rows := max(ids.Rows, EstimateRows(c.Sides))
 	if rows == 0 {
 		rows = guessedRows
 	}
-	return segments.Cut(0, source.LastHashedPosition, rows)
+	return segments.Cut(0, source.LastHashedPosition, rows), rows
 }
 
 // EstimateRows returns the greater of the sides' estimates, or 0 if there is none.

@@ -49,6 +49,7 @@ func Narrow(sides [2]segments.Side, key segments.Column, interval int64) (*segme
 	}
 	found, err := segments.Search{
 		Indexed: true,
+		Rows:    ids.Rows,
 		Summarize: func(side int, in source.Segments) ([]source.Bin, error) {
 			if servers[side] == nil {
 				return count(sides[side], key.At[side], segments.LocateIDs(key, side), in)

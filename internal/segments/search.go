@@ -14,9 +14,9 @@ const (
 	fanOut   = 16
 	// leastToSplit is the average size below which fetching costs less than splitting.
 	leastToSplit = 64
-	// crowded is the size from which a segment is open for being too coarse,
-	// rather than for what it holds.
-	crowded    = 64 * rowsPerSegment
+	// crowding is how many times its share of the rows a segment must hold to be
+	// open for being too coarse, rather than for what it holds.
+	crowding   = 8
 	mostLevels = 12
 	sampleSize = 32
 )
@@ -33,6 +33,8 @@ type Search struct {
 	Proves func(left, right source.Bin, positions int64) bool
 	// Indexed says that a few segments cost less than all, as with ranges of an ID.
 	Indexed bool
+	// Rows is about the number of rows on each side.
+	Rows int64
 }
 
 // A Finding is the outcome of comparing segments of one width.
@@ -96,6 +98,9 @@ func (s Search) sample(all source.Segments) error {
 	return err
 }
 
+// share is the number of rows in a segment if they are spread evenly.
+func (s Search) share() int64 { return max(s.Rows/segmentsFor(s.Rows), 1) }
+
 func (f Finding) isCrowded() bool { return f.crowdedRows > f.openRows/2 }
 
 // parts says into how many parts to split the open segments of a table of that
@@ -111,8 +116,8 @@ func (s Search) parts(f Finding, rows int64) int64 {
 		return 1
 	case f.isCrowded():
 		// An outlier stretches the range, or the IDs come in blocks: close in on them.
-		return max(min(mostOpen/n, f.Open.Width/rowsPerSegment), 2)
-	case f.Proven < rows/20 && f.Open.Width < crowded:
+		return max(min(mostOpen/n, f.Open.Width/s.share()), 2)
+	case f.Proven < rows/20:
 		// If hardly a segment is equal, each has several differences, and splitting
 		// them will not isolate those.
 		return 1
@@ -143,7 +148,7 @@ func (s Search) compare(in source.Segments) (Finding, error) {
 			f.Proven += rows
 		default:
 			f.Open.Numbers = append(f.Open.Numbers, number)
-			if f.openRows += rows; rows >= crowded {
+			if f.openRows += rows; s.Indexed && rows >= crowding*s.share() {
 				f.crowdedRows += rows
 			}
 		}

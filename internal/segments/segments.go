@@ -20,9 +20,12 @@ const (
 // Cut returns all segments of the positions first to last, at a width that
 // suits that many rows.
 func Cut(first, last, rows int64) source.Segments {
-	about := min(max(rows/rowsPerSegment, leastSegments), mostSegments/2)
-	ideal := (last - first + 1) / about
+	ideal := (last - first + 1) / segmentsFor(rows)
 	return CutAt(first, last, 1<<max(bits.Len64(uint64(ideal+ideal/2))-1, 0))
+}
+
+func segmentsFor(rows int64) int64 {
+	return min(max(rows/rowsPerSegment, leastSegments), mostSegments/2)
 }
 
 // CutAt returns all segments of the positions first to last. Their width is the
