@@ -9,6 +9,7 @@ import (
 	"github.com/sourcecompare/sourcecompare/diff"
 	"github.com/sourcecompare/sourcecompare/internal/config"
 	"github.com/sourcecompare/sourcecompare/internal/sparkconn"
+	"github.com/sourcecompare/sourcecompare/loaders"
 	"github.com/sourcecompare/sourcecompare/loaders/elastic"
 	"github.com/sourcecompare/sourcecompare/loaders/spark"
 	"github.com/sourcecompare/sourcecompare/source"
@@ -79,7 +80,7 @@ func (b builder) load(s config.Source) source.Source {
 	case s.Spark != nil:
 		return b.sparkTable(s)
 	case s.Values != nil:
-		b.check(s.At, errNoReader) // values
+		return loaders.Values(s.Values.Records, loaders.Schema(s.Schema), loaders.TimeZone(s.Zone))
 	}
 	return nil
 }

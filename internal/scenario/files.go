@@ -7,6 +7,7 @@ import (
 
 	"github.com/sourcecompare/sourcecompare/internal/config"
 	"github.com/sourcecompare/sourcecompare/internal/csvread"
+	"github.com/sourcecompare/sourcecompare/internal/jsonread"
 	"github.com/sourcecompare/sourcecompare/internal/nearmiss"
 	"github.com/sourcecompare/sourcecompare/internal/textfile"
 	"github.com/sourcecompare/sourcecompare/loaders"
@@ -25,9 +26,12 @@ func (b builder) files(s config.Source) source.Source {
 	case "csv":
 		b.checkOptions(s, csvread.CheckOptions, csvread.OptionNames())
 		return loaders.CSV(f.Path, opts...)
+	case "json":
+		b.checkOptions(s, jsonread.CheckOptions, jsonread.OptionNames())
+		return loaders.JSON(f.Path, opts...)
 	case "": // its absence is a fault already
 	default:
-		b.check(s.At, errNoReader) // json, hudi
+		b.check(s.At, errNoReader) // hudi
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-# Run with: sourcecompare run examples/flowman/stock.yml
+# Run with: sourcecompare run examples/flowman/scenarios.yml
 # Add --var region=south to see a difference.
 environment:
   - region=north
