@@ -1,0 +1,148 @@
+package java
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A TimePattern is a pattern of java.time's DateTimeFormatter, as Spark uses it
+// in English and in UTC. It is as strict as Spark's, unlike the reading of files.
+type TimePattern struct{ fields []timeField }
+
+// A timeField is a run of one letter, a literal, or an optional section.
+type timeField struct {
+	letter   byte
+	count    int
+	literal  string
+	optional []timeField
+}
+
+// mostLetters has the letters that are supported, and how often each may repeat.
+var mostLetters = map[byte]int{
+	'G': 4, 'y': 6, 'M': 4, 'L': 4, 'd': 2, 'D': 3, 'Q': 4, 'q': 4, 'E': 4, 'a': 1, 'H': 2, 'k': 2, 'K': 2, 'h': 2,
+	'm': 2, 's': 2, 'S': 9, 'X': 5, 'x': 5, 'Z': 5, 'z': 3, 'V': 2,
+}
+
+// CompileTimeFormat compiles a pattern for [TimePattern.Format].
+func CompileTimeFormat(pattern string) (*TimePattern, error) { return compileTime(pattern, "") }
+
+// CompileTimeParser compiles a pattern for [TimePattern.Parse].
+func CompileTimeParser(pattern string) (*TimePattern, error) { return compileTime(pattern, "EQqG") }
+
+func compileTime(pattern, barred string) (*TimePattern, error) {
+	fields, rest, err := compileFields(pattern, barred, 0)
+	if err == nil && rest != "" {
+		err = errors.New("a ] has no [")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the date pattern %q: %w", pattern, err)
+	}
+	return &TimePattern{fields}, nil
+}
+
+func compileFields(s, barred string, depth int) (fields []timeField, rest string, err error) {
+	for s != "" && s[0] != ']' {
+		var f timeField
+		switch c := s[0]; {
+		case c == '[' && depth < 20:
+			if f.optional, s, err = compileFields(s[1:], barred, depth+1); err != nil {
+				return nil, "", err
+			}
+			s = strings.TrimPrefix(s, "]")
+		case c == '\'':
+			end := 1
+			for ; end < len(s) && (s[end] != '\'' || strings.HasPrefix(s[end:], "''")); end++ {
+				if s[end] == '\'' {
+					end++
+				}
+			}
+			if end >= len(s) {
+				return nil, "", errors.New("a ' is not closed")
+			}
+			if f.literal, s = strings.ReplaceAll(s[1:end], "''", "'"), s[end+1:]; end == 1 {
+				f.literal = "'"
+			}
+		case isLetter(c) || strings.IndexByte("[{}#", c) >= 0:
+			f.letter, f.count = c, len(s)-len(strings.TrimLeft(s, s[:1]))
+			if f.count > mostLetters[c] || strings.IndexByte(barred, c) >= 0 || c == 'Z' && f.count == 4 || c == 'V' && f.count == 1 {
+				return nil, "", fmt.Errorf("%s can't be used here", s[:f.count])
+			}
+			s = s[f.count:]
+		default:
+			f.literal, s = s[:1], s[1:]
+		}
+		fields = append(fields, f)
+	}
+	return fields, s, nil
+}
+
+// Format writes a time that is in UTC.
+func (p *TimePattern) Format(t time.Time) string { return string(appendFields(nil, p.fields, t)) }
+
+func appendFields(out []byte, fields []timeField, t time.Time) []byte {
+	for _, f := range fields {
+		if f.letter != 0 {
+			out = append(out, f.format(t)...)
+		} else {
+			out = appendFields(append(out, f.literal...), f.optional, t)
+		}
+	}
+	return out
+}
+
+func (f timeField) format(t time.Time) string {
+	number := func(n int) string { return padLeft(strconv.Itoa(n), f.count, "0") }
+	name := func(s string) string {
+		if f.count < 4 {
+			return s[:3]
+		}
+		return s
+	}
+	switch f.letter {
+	case 'G':
+		return [...]string{"BC", "AD", "Before Christ", "Anno Domini"}[f.count/4*2+min(max(t.Year(), 0), 1)]
+	case 'y':
+		return f.formatYear(t.Year())
+	case 'M', 'L':
+		if f.count > 2 {
+			return name(t.Month().String())
+		}
+		return number(int(t.Month()))
+	case 'Q', 'q':
+		q := (int(t.Month()) + 2) / 3
+		return [...]string{number(q), number(q), "Q" + strconv.Itoa(q), [...]string{"1st", "2nd", "3rd", "4th"}[q-1] + " quarter"}[f.count-1]
+	case 'E':
+		return name(t.Weekday().String())
+	case 'a':
+		return t.Format("PM")
+	case 'S':
+		return padLeft(strconv.Itoa(t.Nanosecond()), 9, "0")[:f.count]
+	case 'X':
+		return "Z"
+	case 'x':
+		return [...]string{"+00", "+0000", "+00:00", "+0000", "+00:00"}[f.count-1]
+	case 'Z':
+		return [...]string{"+0000", "Z"}[f.count/5]
+	case 'z', 'V':
+		return "UTC"
+	}
+	hour := t.Hour()
+	values := [...]int{t.Day(), t.YearDay(), hour, (hour+23)%24 + 1, hour % 12, (hour+11)%12 + 1, t.Minute(), t.Second()}
+	return number(values[strings.IndexByte("dDHkKhms", f.letter)])
+}
+
+func (f timeField) formatYear(year int) string {
+	digits := padLeft(strconv.Itoa(max(year, -year)), f.count, "0")
+	switch {
+	case f.count == 2:
+		return digits[len(digits)-2:]
+	case year < 0:
+		return "-" + digits
+	case f.count >= 4 && len(digits) > f.count:
+		return "+" + digits
+	}
+	return digits
+}
