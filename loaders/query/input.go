@@ -1,0 +1,76 @@
+package query
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+// An input is the source under a query, which may read it more than once.
+type input struct {
+	ctx context.Context
+	src source.Source
+	// env is the source's, and engineEnv has the rest of the memory.
+	env, engineEnv source.Env
+	schema         *arrow.Schema
+	// unread gave the schema, and serves the first pass.
+	unread source.Reader
+}
+
+func openInput(ctx context.Context, env source.Env, src source.Source) (_ *input, err error) {
+	in := &input{ctx: ctx, src: src, env: env, engineEnv: env}
+	in.env.MemoryLimit = (env.MemoryLimit + 1) / 2
+	in.engineEnv.MemoryLimit = in.env.MemoryLimit
+	if in.unread, err = src.Open(ctx, in.env); err != nil {
+		return nil, err
+	}
+	in.schema = in.unread.Schema()
+	return in, nil
+}
+
+func (in *input) estimateRows() (int64, bool) {
+	if e, ok := in.unread.(source.RowEstimator); ok {
+		return e.EstimateRows()
+	}
+	return 0, false
+}
+
+// pass returns a reader of the columns at ascending positions, which the caller closes.
+func (in *input) pass(columns []int) (_ source.Reader, err error) {
+	r := in.unread
+	if in.unread = nil; r == nil {
+		if r, err = in.src.Open(in.ctx, in.env); err != nil {
+			return nil, err
+		}
+	}
+	var selected source.Reader
+	if r.Schema().Equal(in.schema) {
+		selected, err = source.Select(r, columns)
+	} else {
+		err = fmt.Errorf("the columns of %s changed while a query was reading it", in.src)
+	}
+	if err != nil {
+		_ = r.Close() // the first error says more
+	}
+	return selected, err
+}
+
+func (in *input) close() error {
+	r := in.unread
+	if in.unread = nil; r == nil {
+		return nil
+	}
+	return r.Close()
+}
+
+// pick returns the items at the given positions.
+func pick[T any](items []T, positions []int) []T {
+	picked := make([]T, len(positions))
+	for i, p := range positions {
+		picked[i] = items[p]
+	}
+	return picked
+}

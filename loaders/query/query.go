@@ -1,0 +1,175 @@
+// Package query puts SQL between a source and a comparison.
+//
+// Queries are Spark SQL, with ANSI mode off and in UTC. They give Spark's
+// answer, or an error that names the construct that is not supported. They run
+// on an embedded DuckDB that can read the one source and nothing else.
+//
+// The engine needs cgo. Without it this package still builds, and a query that
+// only chooses or renames columns still runs.
+package query
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/sourcecompare/sourcecompare/internal/origin"
+	"github.com/sourcecompare/sourcecompare/internal/sparksql"
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+const (
+	defaultPlaceholder = "<SOURCE>"
+	sparkDialect       = "spark"
+	duckDBDialect      = "duckdb"
+)
+
+// An Option says how to read the text of a query.
+type Option func(*statement)
+
+// Placeholder sets the name by which a query calls its source. The default,
+// which "" also gives, is <SOURCE>.
+func Placeholder(name string) Option {
+	return func(s *statement) {
+		if name = strings.TrimSpace(name); name != "" {
+			s.placeholder = name
+		}
+	}
+}
+
+// DuckDB says that the query is DuckDB's own SQL, to be run as written.
+func DuckDB() Option {
+	return func(s *statement) { s.dialect = duckDBDialect }
+}
+
+// SQL returns the result of one SELECT statement over src. Rows stream, and
+// keep their order unless the query groups, joins or sorts them. Only the
+// columns that it uses are read.
+//
+// A column that passes through keeps its type and [source.Traits]. A computed
+// timestamp has microseconds, and a warning tells if digits were cut for it.
+//
+// SQL never fails: a bad query is the error of the comparison that opens it.
+func SQL(src source.Source, sql string, opts ...Option) source.Source {
+	return &querySource{src, newStatement(sql, opts)}
+}
+
+// Where returns the rows of src for which a Spark SQL condition is true.
+func Where(src source.Source, condition string) source.Source {
+	return &querySource{src, newCondition(condition)}
+}
+
+// Check reports the faults of a query that show without its source: its
+// syntax, its tables and, in Spark SQL, most of what is not supported.
+func Check(sql string, opts ...Option) error {
+	s := newStatement(sql, opts)
+	if s.dialect == duckDBDialect {
+		return checkDuckDB(s)
+	}
+	_, err := s.parse()
+	return err
+}
+
+// CheckWhere is [Check] for a condition.
+func CheckWhere(condition string) error {
+	_, err := newCondition(condition).parse()
+	return err
+}
+
+// A statement is the text of a query or of a condition.
+type statement struct {
+	text, placeholder, dialect string
+	isCondition                bool
+}
+
+func newStatement(sql string, opts []Option) statement {
+	s := statement{text: sql, placeholder: defaultPlaceholder, dialect: sparkDialect}
+	for _, opt := range opts {
+		if opt != nil {
+			opt(&s)
+		}
+	}
+	return s
+}
+
+func newCondition(condition string) statement {
+	return statement{text: condition, placeholder: defaultPlaceholder, dialect: sparkDialect, isCondition: true}
+}
+
+func (s statement) parse() (q *sparksql.Query, err error) {
+	if s.isCondition {
+		q, err = sparksql.ParseCondition(s.text, s.placeholder)
+	} else {
+		q, err = sparksql.Parse(s.text, s.placeholder)
+	}
+	return q, s.advise(err)
+}
+
+// advise adds the way out to a refusal.
+func (s statement) advise(err error) error {
+	switch {
+	case !sparksql.IsRefusal(err):
+		return err
+	case s.isCondition:
+		return fmt.Errorf(`%w; to use DuckDB's own SQL, move the condition into a query with "dialect": "duckdb"`, err)
+	}
+	return fmt.Errorf(`%w; to write DuckDB's own SQL, set "dialect": "duckdb" (in Go, query.DuckDB())`, err)
+}
+
+// blame says that err is a fault of the statement, and not of its source.
+func (s statement) blame(err error) error {
+	if s.isCondition {
+		return fmt.Errorf("where: %w", err)
+	}
+	return fmt.Errorf("query: %w", err)
+}
+
+type querySource struct {
+	input source.Source
+	statement
+}
+
+func (q *querySource) String() string {
+	switch {
+	case q.input == nil:
+		return "a query"
+	case q.isCondition:
+		return q.input.String() + " (filtered)"
+	}
+	return "a query on " + q.input.String()
+}
+
+// Origin serves [origin.Of].
+func (q *querySource) Origin() any {
+	o := origin.Query{Input: q.input, SQL: q.text, Placeholder: q.placeholder, Dialect: q.dialect}
+	if q.isCondition {
+		o.SQL, o.Where = "", q.text
+	}
+	return o
+}
+
+func (q *querySource) Open(ctx context.Context, env source.Env) (source.Reader, error) {
+	if q.input == nil {
+		return nil, q.blame(errors.New("its source is nil"))
+	}
+	if q.dialect == duckDBDialect {
+		return q.openDuckDB(ctx, env)
+	}
+	parsed, err := q.parse()
+	if err != nil {
+		return nil, q.blame(err)
+	}
+	in, err := openInput(ctx, env, q.input)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := parsed.Translate(in.schema, env.Warnf)
+	if err != nil {
+		return nil, errors.Join(q.blame(q.advise(err)), in.close())
+	}
+	if plan.Columns != nil {
+		return newColumnReader(in, plan.Schema, plan.Columns), nil
+	}
+	return q.openPlan(in, plan)
+}
