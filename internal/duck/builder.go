@@ -179,11 +179,10 @@ func (b *builder) addFixed(t arrow.FixedWidthDataType, v *vector, from, n int) e
 			seconds, nanos := wideAt(v, from+i)
 			source.AppendWideTimestamp(out[i*size:i*size], seconds, nanos)
 		}
-	case t.ID() == arrow.DECIMAL128:
-		words := arrow.GetData[int64](out)
+	case v.id == api.TypeDecimal && size != width:
+		to := overBytes(out)
 		for i := range n {
-			d := v.integer(from+i, width)
-			words[2*i], words[2*i+1] = d.lo, d.hi
+			to.setInteger(i, size, v.integer(from+i, width))
 		}
 	case t.ID() == arrow.TIMESTAMP:
 		addTimestamps(arrow.GetData[int64](out), t.(*arrow.TimestampType).Unit, v, from)

@@ -83,14 +83,6 @@ func (f *filler) fillValues(v *vector, data arrow.ArrayData, from, n int) error 
 		}
 		total := int(offsets[n] - offsets[0])
 		return f.fill(v.reserve(total), data.Children()[0], int(offsets[0]), total)
-	case *arrow.Decimal128Type:
-		words, width := span[int64](data, 2*from, 2*n), v.width()
-		for i := range n {
-			d := hugeint{words[2*i], words[2*i+1]}
-			if v.setInteger(i, width, d); v.integer(i, width) != d && !v.isNull(i) {
-				return fmt.Errorf("a value has more digits than its type, %s", t)
-			}
-		}
 	case *arrow.Date32Type:
 		out := cells[int32](v, n)
 		for i, day := range span[int32](data, from, n) {
@@ -134,6 +126,16 @@ func checkUTF8[O int32 | int64](v *vector, data []byte, offsets []O) error {
 }
 
 func (f *filler) fillFixed(v *vector, t arrow.FixedWidthDataType, bytes []byte, n int) error {
+	if v.id == api.TypeDecimal && v.width() != t.Bytes() {
+		from, size, width := overBytes(bytes), t.Bytes(), v.width()
+		for i := range n {
+			d := from.integer(i, size)
+			if v.setInteger(i, width, d); v.integer(i, width) != d && !v.isNull(i) {
+				return fmt.Errorf("a value has more digits than its type, %s", t)
+			}
+		}
+		return nil
+	}
 	switch v.id {
 	case api.TypeBlob:
 		offsets := make([]int64, n+1)

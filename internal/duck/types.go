@@ -76,12 +76,10 @@ func typeFor(f arrow.Field, native bool) Type {
 		return Type{id: api.TypeVarchar}
 	case *arrow.LargeBinaryType, *arrow.FixedSizeBinaryType:
 		return Type{id: api.TypeBlob}
-	case *arrow.Decimal128Type:
-		if t.Scale >= 0 && t.Scale <= t.Precision && t.Precision >= 1 && t.Precision <= scalar.MaxPrecision {
-			return Type{id: api.TypeDecimal, precision: int(t.Precision), scale: int(t.Scale)}
+	case arrow.DecimalType:
+		if typ, ok := scalar.DecimalFor(t); ok {
+			return sparkType(typ)
 		}
-		return pick(api.TypeInvalid, api.TypeHugeInt)
-	case *arrow.Decimal256Type:
 		return pick(api.TypeInvalid, api.TypeBlob)
 	case *arrow.TimestampType:
 		if t.Unit == arrow.Nanosecond {

@@ -67,6 +67,9 @@ func view(handle api.Vector, t Type) vector {
 	return v
 }
 
+// overBytes lets integers in Go's memory be read and written like a vector's.
+func overBytes(b []byte) vector { return vector{data: unsafe.Pointer(unsafe.SliceData(b))} }
+
 // cells returns the first n values of v.
 func cells[T any](v *vector, n int) []T { return unsafe.Slice((*T)(v.data), n) }
 

@@ -99,9 +99,9 @@ func (t *translator) loadValue(sql string, f arrow.Field, name string, depth int
 		if typ.Unit == arrow.Microsecond {
 			return as(secondsType)
 		}
-	case *arrow.Decimal128Type:
-		if typ.Scale >= 0 && typ.Scale <= typ.Precision && typ.Precision >= 1 && typ.Precision <= scalar.MaxPrecision {
-			return as(scalar.DecimalOf(int(typ.Precision), int(typ.Scale)))
+	case arrow.DecimalType:
+		if decimal, ok := scalar.DecimalFor(typ); ok {
+			return as(decimal)
 		}
 	case *arrow.ListType, *arrow.MapType:
 		param := fmt.Sprintf("e%d", depth)

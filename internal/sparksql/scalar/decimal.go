@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 )
 
@@ -20,6 +21,12 @@ const (
 	Ceiling
 	Down
 )
+
+// DecimalFor returns Spark's type for one of Arrow's decimals, if it has one.
+func DecimalFor(t arrow.DecimalType) (Type, bool) {
+	precision, scale := int(t.GetPrecision()), int(t.GetScale())
+	return DecimalOf(precision, scale), t.ID() != arrow.DECIMAL256 && scale >= 0 && scale <= precision && precision >= 1 && precision <= MaxPrecision
+}
 
 // Unscaled returns the decimal whose unscaled value is i.
 func Unscaled(i int64) Value { return Value{I: i, Hi: i >> 63} }
