@@ -107,9 +107,11 @@ func wantArgs(least, most int, what string) cobra.PositionalArgs {
 // repeats what it does not understand, and a URL may hold a password.
 func withoutURLs(message string, args []string) string {
 	for _, arg := range args {
-		if at := strings.Index(arg, "://"); at >= 0 && strings.ContainsAny(arg[at:], "@=") {
-			quoted := fmt.Sprintf("%q", arg[at:])
-			message = strings.NewReplacer(arg[at:], "://...", quoted[1:len(quoted)-1], "://...").Replace(message)
+		for _, start := range []string{"://", "jdbc:"} {
+			if at := strings.Index(arg, start); at >= 0 && strings.ContainsAny(arg[at:], "@=") {
+				quoted := fmt.Sprintf("%q", arg[at:])
+				message = strings.NewReplacer(arg[at:], start+"...", quoted[1:len(quoted)-1], start+"...").Replace(message)
+			}
 		}
 	}
 	return message

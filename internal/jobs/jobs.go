@@ -49,6 +49,11 @@ func Load(patterns []string, opts Options) []Job {
 	var all []Job
 	seen := map[string]bool{}
 	for _, pattern := range patterns {
+		if strings.Contains(pattern, "://") || strings.HasPrefix(pattern, "jdbc:") {
+			// The pattern is not repeated: it may hold a password.
+			all = append(all, fault("A URL", "", errors.New("a config is a local file; to compare URLs, use sourcecompare diff")))
+			continue
+		}
 		paths, err := expand(pattern)
 		if err != nil {
 			all = append(all, fault(pattern, "", err))
