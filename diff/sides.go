@@ -47,6 +47,7 @@ func openSides(ctx context.Context, sources [2]source.Source, opts *Options) (*s
 		s.envs[side] = source.Env{
 			OnWarning: func(message string) { s.warn(side, message) },
 			OnSQL:     opts.OnSQL, MemoryLimit: opts.share(sourceShare), TempDir: opts.TempDir,
+			HideValues: slices.ContainsFunc(opts.Columns, func(c Column) bool { return c.Sensitive }),
 		}
 		opening.Go(func() {
 			// An error that only follows from giving up says nothing.

@@ -51,6 +51,8 @@ func (f *form) tryConvert(side int, v *cell.Value) bool {
 	case cell.Exact:
 		if from == cell.Bool {
 			v.Kind = cell.Exact
+		} else if from == cell.Float && !math.IsNaN(v.Float) && !math.IsInf(v.Float, 0) { // a verbatim one
+			*v = cell.ExactOf(v.Float, 64)
 		}
 		return v.Kind == cell.Exact || from == cell.Float // NaN and the infinities of a numeric column
 	case cell.Float:

@@ -19,6 +19,8 @@ type form struct {
 	kind cell.Kind
 	// narrow says that floats are compared as float32.
 	narrow bool
+	// verbatim says that the threshold applies, though the kind may be exact.
+	verbatim bool
 	// char says that trailing blanks don't count.
 	char bool
 	// ready tells the sides whose cells need no conversion.
@@ -43,6 +45,7 @@ func newForm(types [2]*cell.Type, o *Options) (*form, error) {
 	f := &form{types: types, options: o, kind: commonKind(types[Left], types[Right])}
 	for side, t := range types {
 		f.narrow = f.narrow || t.Kind == cell.Float && t.Width == 4
+		f.verbatim = f.verbatim || t.Traits.Verbatim
 		f.char = f.char || t.Traits.Meaning == source.Char
 		if err := f.prepare(side); err != nil {
 			return nil, err
@@ -73,7 +76,12 @@ func (f *form) untyped() bool {
 func commonKind(a, b *cell.Type) cell.Kind {
 	x, y := min(a.Kind, b.Kind), max(a.Kind, b.Kind)
 	is := func(p, q cell.Kind) bool { return x == p && y == q }
+	digits := func(number, other *cell.Type) bool {
+		return number.Traits.Verbatim && (other.Kind == cell.Exact || other.Kind == cell.Text || other.Kind == cell.JSON)
+	}
 	switch {
+	case digits(a, b), digits(b, a):
+		return cell.Exact
 	case x == y, x == cell.Null, is(cell.Text, cell.JSON):
 		return y
 	case x == cell.Text, x == cell.JSON:

@@ -107,7 +107,7 @@ func (r *Rule) equal(f *form, a, b *cell.Value, path *string) bool {
 	case cell.Float:
 		return a.Float == b.Float || math.IsNaN(a.Float) && math.IsNaN(b.Float) || r.tolerance.coversFloats(a, b)
 	case cell.Exact:
-		return cell.Compare(a, b) == 0 || r.tolerance.coversExact(a, b)
+		return cell.Compare(a, b) == 0 || r.tolerance.coversExact(a, b) || f.verbatim && r.tolerance.belowThreshold(a, b)
 	case cell.Text:
 		return bytes.Equal(a.Bytes, b.Bytes) || r.tolerance.coversText(f, a, b)
 	case cell.Date, cell.Timestamp, cell.Time, cell.Duration:

@@ -83,6 +83,16 @@ func (t *tolerance) coversExact(a, b *cell.Value) bool {
 	return cell.Compare(&gap, &allowed) <= 0
 }
 
+// belowThreshold applies the float threshold to two exact numbers.
+func (t *tolerance) belowThreshold(a, b *cell.Value) bool {
+	if !t.threshold.set {
+		return false
+	}
+	gap, ok := cell.Sub(a, b)
+	gap = cell.Abs(gap)
+	return ok && cell.Compare(&gap, &t.threshold.exact) < 0
+}
+
 func (t *tolerance) coversTimes(a, b *cell.Value) bool {
 	if t.time == nil {
 		return false
@@ -108,9 +118,7 @@ func (t *tolerance) coversText(f *form, a, b *cell.Value) bool {
 	case !ok:
 		return t.time != nil && f.asTimestamps(&x, &y) && t.coversTimes(&x, &y)
 	case byThreshold:
-		gap, ok := cell.Sub(&x, &y)
-		gap = cell.Abs(gap)
-		return ok && fractional && cell.Compare(&gap, &t.threshold.exact) < 0
+		return fractional && t.belowThreshold(&x, &y)
 	}
 	return t.coversExact(&x, &y)
 }
