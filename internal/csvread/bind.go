@@ -1,6 +1,7 @@
 package csvread
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -84,10 +85,7 @@ func (t *table) bind(f files.File, text *textfile.Text, l *layout) (*binding, er
 	if l.isSpaced() {
 		b.notes.Add("a space follows every separator, and is read as part of the text; set ignoreLeadingWhiteSpace to drop it", "file", f.Path)
 	}
-	b.rules = t.rulesFor(l, func(field int) bool {
-		column := slices.Index(b.slots, field)
-		return column >= 0 && (!t.declared || isNumeric(t.fields[column].Type))
-	})
+	b.rules = t.rulesFor(l, b.slots)
 	if l.header >= 0 {
 		text.Skip(l.rows[l.header].next)
 	}
@@ -95,7 +93,7 @@ func (t *table) bind(f files.File, text *textfile.Text, l *layout) (*binding, er
 }
 
 func isNumeric(t arrow.DataType) bool {
-	return t != nil && (arrow.IsInteger(t.ID()) || arrow.IsFloating(t.ID()) || arrow.IsDecimal(t.ID()))
+	return arrow.IsInteger(t.ID()) || arrow.IsFloating(t.ID()) || arrow.IsDecimal(t.ID())
 }
 
 func (t *table) bindHeader(b *binding, l *layout, place string) error {
@@ -172,30 +170,34 @@ func (l *layout) isSpaced() bool {
 
 // rulesFor settles the decimal mark. A file with semicolons may use either, and
 // the numbers that can be read in one way only say how to read 1.234 and 1,234.
-func (o *options) rulesFor(l *layout, isNumeric func(field int) bool) textcol.Rules {
-	rules := o.Rules
-	if o.HasLocale && rules.Mark == spelling.PointMark || !o.HasLocale && l.sep != ";" {
+func (t *table) rulesFor(l *layout, slots []int) textcol.Rules {
+	rules := t.Rules
+	if t.HasLocale && rules.Mark == spelling.PointMark || !t.HasLocale && l.sep != ";" {
 		return rules
 	}
 	var seen [spelling.CommaMark + 1]bool
-	for field := range l.width() {
-		if !isNumeric(field) {
+	floatCommas := false
+	for column, field := range slots {
+		kind := t.fields[column].Type
+		if field < 0 || t.declared && !isNumeric(kind) && kind.ID() != arrow.NULL {
 			continue
 		}
 		for _, r := range l.data() {
 			if field < len(r.cells) {
 				seen[spelling.MarkOf(r.cells[field])] = true
+				floatCommas = floatCommas || (!t.declared || arrow.IsFloating(kind.ID())) && bytes.IndexByte(r.cells[field], ',') >= 0
 			}
 		}
 	}
-	rules.OtherMark = !o.HasLocale
 	switch point, comma := seen[spelling.PointMark], seen[spelling.CommaMark]; {
-	case point && !comma:
-		rules.Mark, rules.OtherMark = spelling.PointMark, true
-	case comma && !point, o.HasLocale:
-		rules.Mark = spelling.CommaMark
-	default:
+	case t.HasLocale:
+		rules.FloatPoint = !floatCommas
+		return rules
+	case point == comma:
 		rules.Mark = spelling.EitherMark
+	case comma:
+		rules.Mark = spelling.CommaMark
 	}
+	rules.OtherMark = true
 	return rules
 }

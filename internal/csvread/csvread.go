@@ -169,13 +169,13 @@ func (t *table) isData(r *row) bool {
 	}
 	typed := false
 	for column, slot := range t.slots {
-		if kind := t.fields[column].Type; slot >= 0 && len(spelling.Trim(r.cells[slot])) > 0 && (isNumeric(kind) || kind != nil && kind.ID() == arrow.DATE32) {
+		if kind := t.fields[column].Type; slot >= 0 && len(spelling.Trim(r.cells[slot])) > 0 && (isNumeric(kind) || kind.ID() == arrow.DATE32) {
 			if typed = true; isFigure(r.cells[slot]) {
 				return true
 			}
 		}
 	}
-	return !typed && (r.filled() == len(r.cells) || r.filled()*2 > len(r.cells))
+	return !typed && r.filled()*2 > len(r.cells)
 }
 
 func (t *table) converters(rules textcol.Rules) ([]*textcol.Converter, error) {

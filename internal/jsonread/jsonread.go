@@ -116,7 +116,7 @@ func (t *table) open(ctx context.Context, schema *arrow.Schema) (source.Reader, 
 	if t.declared = schema != nil && schema.NumFields() > 0; t.declared {
 		fields = schema.Fields()
 	}
-	untyped := func(f arrow.Field) bool { return f.Type == nil || f.Type.ID() == arrow.NULL }
+	untyped := func(f arrow.Field) bool { return f.Type.ID() == arrow.NULL }
 	seen := survey{rows: -1}
 	if !t.declared || slices.ContainsFunc(fields, untyped) {
 		var err error

@@ -43,6 +43,7 @@ func NewGuess(rules Rules) (*Guess, error) {
 	if err != nil {
 		return nil, err
 	}
+	rules.OtherMark = rules.OtherMark || rules.FloatPoint
 	return &Guess{converter: Converter{rules: rules, parser: parser.WithMark(rules.Mark)}}, nil
 }
 

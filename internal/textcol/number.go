@@ -239,9 +239,8 @@ func (c *Converter) spelledFloat(text []byte, size int) (float64, error) {
 	case string(text) == r.NegativeInfinity:
 		return math.Inf(-1), nil
 	}
-	// Spark reads a float with a point whatever the locale.
 	var buf [48]byte
-	spelled, err := c.number(buf[:0], text, c.rules.OtherMark || c.rules.Mark == spelling.CommaMark)
+	spelled, err := c.number(buf[:0], text, c.rules.OtherMark)
 	if err != nil {
 		if f, ok := javaFloat(text, size); ok {
 			return f, nil

@@ -51,6 +51,8 @@ type Rules struct {
 	// can be read with both.
 	Mark      spelling.Mark
 	OtherMark bool
+	// FloatPoint gives floats a decimal point whatever Mark is, as Spark does.
+	FloatPoint bool
 	// Null is a text that means NULL also when it is padded.
 	Null string
 	// EmptyIsNull makes empty text NULL in a column that is not of text.
@@ -62,7 +64,7 @@ type Rules struct {
 // becomes untyped text, and text and dates carry the rules to the comparison.
 func (r *Rules) Field(f arrow.Field) arrow.Field {
 	traits := source.TraitsOf(f)
-	if f.Nullable = true; f.Type == nil || f.Type.ID() == arrow.NULL {
+	if f.Nullable = true; f.Type.ID() == arrow.NULL {
 		f.Type, traits.Meaning = arrow.BinaryTypes.String, source.Untyped
 	}
 	switch f.Type.ID() {
@@ -104,6 +106,11 @@ func New(f arrow.Field, rules Rules, pool *bufpool.Pool) (*Converter, error) {
 	parser, err := spelling.New(traits)
 	if err != nil {
 		return nil, err
+	}
+	if arrow.IsFloating(f.Type.ID()) && rules.Mark == spelling.CommaMark {
+		if rules.OtherMark = true; rules.FloatPoint {
+			rules.Mark = spelling.PointMark
+		}
 	}
 	c := &Converter{Field: f, rules: rules, parser: parser.WithMark(rules.Mark).WithPartialDates(), pool: pool}
 	c.hasFloatNames = rules.NaN+rules.PositiveInfinity+rules.NegativeInfinity != ""

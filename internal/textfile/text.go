@@ -99,8 +99,8 @@ func (t *Text) unpack(r *bufio.Reader) (*bufio.Reader, error) {
 		unpacked = bzip2.NewReader(r)
 	case ending == ".deflate":
 		unpacked, err = zlib.NewReader(r)
-	case len(head) < 4 && (ending == ".gz" || ending == ".zst" || ending == ".zstd" || ending == ".bz2"):
-		return nil, io.ErrUnexpectedEOF
+	case ending == ".gz" || ending == ".zst" || ending == ".zstd" || ending == ".bz2":
+		return nil, fmt.Errorf("it does not start as a %s file does: it is damaged, cut off or wrongly named", ending)
 	case starts("PK\x03\x04"), starts("\xd0\xcf\x11\xe0"):
 		return nil, errors.New("it is a workbook or a zip archive, not text: save the sheet as CSV, or unpack the archive")
 	case starts("PAR1\x15"):
