@@ -54,7 +54,7 @@ func addRuleFlags(cmd *cobra.Command) *ruleFlags {
 	flags.BoolVar(&r.schema.IgnoreCase, "ignore-case", false, "leave the case of names out of the schema check")
 	flags.BoolVar(&r.schema.IgnoreOrder, "ignore-order", false, "leave column order out of the schema check")
 	choiceFlag(cmd, &r.strategy, "strategy", "how rows reach the comparison", string(diff.Auto), string(diff.Stream), string(diff.Checksum))
-	flags.StringVar(&o.LeftName, "left-name", "", "the `NAME` of the left side in reports")
+	flags.StringVar(&o.LeftName, "left-name", "", "the `NAME` of the left side in reports (default: its file or table)")
 	flags.StringVar(&o.RightName, "right-name", "", "the `NAME` of the right side in reports")
 	return r
 }
