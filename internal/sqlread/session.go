@@ -79,7 +79,7 @@ func (s *Session) run(ctx context.Context, statement string, work func(ctx conte
 	s.cancel = cancel
 	answered := func() {}
 	if s.timeout > 0 {
-		timer := time.AfterFunc(s.timeout, func() { cancel(fmt.Errorf("no answer within the URL's queryTimeout of %s", s.timeout)) })
+		timer := time.AfterFunc(s.timeout, func() { cancel(fmt.Errorf("no answer within the URL's timeout of %s", s.timeout)) })
 		answered = func() { timer.Stop() }
 	}
 	returned, interrupted := make(chan struct{}), make(chan struct{})
