@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sourcecompare/sourcecompare/internal/sourcetest"
 	"github.com/sourcecompare/sourcecompare/internal/testserver"
 	"github.com/sourcecompare/sourcecompare/loaders"
 	"github.com/sourcecompare/sourcecompare/source"
@@ -60,8 +61,8 @@ func TestALostConnectionIsAnError(t *testing.T) {
 					_, _ = io.Copy(client, server)
 				}
 			})
-			d := read(t.Context(), s.source(loaders.Database{URL: url, Table: table, PartitionColumn: "n", Partitions: partitions}))
-			wantError(t, d.err, "reading query on ", "the connection was lost")
+			d := sourcetest.Read(t.Context(), s.source(loaders.Database{URL: url, Table: table, PartitionColumn: "n", Partitions: partitions}))
+			sourcetest.WantError(t, d.Err, "reading query on ", "the connection was lost")
 		}
 	})
 }
@@ -69,8 +70,8 @@ func TestALostConnectionIsAnError(t *testing.T) {
 func TestAQueryThatFailsMidwayIsAnError(t *testing.T) {
 	onEveryServer(t, func(t *testing.T, s server) {
 		table := "SELECT CASE WHEN n = 99999 THEN (SELECT d FROM digits WHERE d < n) ELSE n END AS n FROM " + s.numbers(t, 5)
-		wantError(t, read(t.Context(), s.table(table)).err, "reading query on ", "more than")
-		wantError(t, read(t.Context(), loaders.SQL(s.DB, table)).err, "reading SQL query", "more than")
+		sourcetest.WantError(t, sourcetest.Read(t.Context(), s.table(table)).Err, "reading query on ", "more than")
+		sourcetest.WantError(t, sourcetest.Read(t.Context(), loaders.SQL(s.DB, table)).Err, "reading SQL query", "more than")
 	})
 }
 
@@ -81,11 +82,11 @@ func TestConnectingIsRetriedBriefly(t *testing.T) {
 				_, _ = io.Copy(client, server)
 			}
 		})
-		read(t.Context(), s.source(loaders.Database{URL: url, Table: "SELECT 1 AS one"})).want(t, "1")
+		sourcetest.Read(t.Context(), s.source(loaders.Database{URL: url, Table: "SELECT 1 AS one"})).Want(t, "1")
 
 		var attempts atomic.Int32
 		url = s.relay(t, func(int, io.Writer, io.Reader) { attempts.Add(1) })
-		wantError(t, read(t.Context(), s.source(loaders.Database{URL: url, Table: "t"})).err, "connecting to 127.0.0.1:")
+		sourcetest.WantError(t, sourcetest.Read(t.Context(), s.source(loaders.Database{URL: url, Table: "t"})).Err, "connecting to 127.0.0.1:")
 		if n := attempts.Load(); n > 12 {
 			t.Errorf("there were %d attempts", n)
 		}
@@ -117,7 +118,7 @@ func TestCancellingStopsTheServersQuery(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		done := make(chan error, 1)
-		go func() { done <- read(ctx, s.table(slow)).err }()
+		go func() { done <- sourcetest.Read(ctx, s.table(slow)).Err }()
 		await(1)
 		cancel()
 		if err := <-done; !errors.Is(err, context.Canceled) {
@@ -158,7 +159,7 @@ func TestCancellingEndsAStalledRead(t *testing.T) {
 				<-t.Context().Done()
 			}
 		})
-		if err := read(ctx, s.source(loaders.Database{URL: url, Table: s.numbers(t, 5)})).err; !errors.Is(err, context.Canceled) {
+		if err := sourcetest.Read(ctx, s.source(loaders.Database{URL: url, Table: s.numbers(t, 5)})).Err; !errors.Is(err, context.Canceled) {
 			t.Errorf("got error %v, want the context's", err)
 		}
 	})
@@ -167,10 +168,10 @@ func TestCancellingEndsAStalledRead(t *testing.T) {
 func TestASourceCannotWrite(t *testing.T) {
 	s := server{testserver.Postgres(t)}
 	s.Exec(t, "CREATE SEQUENCE counter")
-	wantError(t, read(t.Context(), s.table("SELECT nextval('counter') AS n")).err, "read-only")
+	sourcetest.WantError(t, sourcetest.Read(t.Context(), s.table("SELECT nextval('counter') AS n")).Err, "read-only")
 }
 
 func TestARowOverTheLimitIsRefused(t *testing.T) {
 	s := server{testserver.Postgres(t)}
-	wantError(t, read(t.Context(), s.table("SELECT repeat('x', 65 << 20) AS huge")).err, "limit of 64 MiB")
+	sourcetest.WantError(t, sourcetest.Read(t.Context(), s.table("SELECT repeat('x', 65 << 20) AS huge")).Err, "limit of 64 MiB")
 }

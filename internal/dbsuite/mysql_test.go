@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sourcecompare/sourcecompare/internal/sourcetest"
 	"github.com/sourcecompare/sourcecompare/internal/testserver"
 	"github.com/sourcecompare/sourcecompare/loaders"
 )
@@ -44,24 +45,24 @@ func TestMySQLZeroDates(t *testing.T) {
 	s := server{testserver.MariaDB(t)}
 	s.Exec(t, "CREATE TABLE z (d date NOT NULL, t datetime(3) NOT NULL)", "INSERT INTO z VALUES ('0000-00-00', '0000-00-00')",
 		"CREATE TABLE partly (d date)", "INSERT INTO partly VALUES ('2024-00-00')")
-	with := func(behavior, table string) dump {
-		return read(t.Context(), s.source(loaders.Database{URL: s.URL + "?zeroDateTimeBehavior=" + behavior, Table: table}))
+	with := func(behavior, table string) sourcetest.Dump {
+		return sourcetest.Read(t.Context(), s.source(loaders.Database{URL: s.URL + "?zeroDateTimeBehavior=" + behavior, Table: table}))
 	}
-	wantError(t, read(t.Context(), s.table("z")).err, `column "d"`, "zeroDateTimeBehavior=CONVERT_TO_NULL")
-	with("CONVERT_TO_NULL", "z").want(t, "NULL|NULL")
-	with("round", "z").want(t, "0001-01-01|0001-01-01 00:00:00")
-	wantError(t, with("CONVERT_TO_NULL", "partly").err, `column "d"`, "not a date")
+	sourcetest.WantError(t, sourcetest.Read(t.Context(), s.table("z")).Err, `column "d"`, "zeroDateTimeBehavior=CONVERT_TO_NULL")
+	with("CONVERT_TO_NULL", "z").Want(t, "NULL|NULL")
+	with("round", "z").Want(t, "0001-01-01|0001-01-01 00:00:00")
+	sourcetest.WantError(t, with("CONVERT_TO_NULL", "partly").Err, `column "d"`, "not a date")
 }
 
 func TestMySQLGeometryCanOnlyBeLeftOut(t *testing.T) {
 	s := server{testserver.MariaDB(t)}
 	s.Exec(t, "CREATE TABLE g (id int, p point)", "INSERT INTO g VALUES (1, POINT(1, 2))")
-	wantError(t, read(t.Context(), s.table("g")).err, `column "p"`, "CAST(ST_AsText(`p`) AS CHAR)")
-	read(t.Context(), s.table("g"), 0).want(t, "1")
+	sourcetest.WantError(t, sourcetest.Read(t.Context(), s.table("g")).Err, `column "p"`, "CAST(ST_AsText(`p`) AS CHAR)")
+	sourcetest.Read(t.Context(), s.table("g"), 0).Want(t, "1")
 }
 
 func TestMySQLSelectLimitCutsNothing(t *testing.T) {
 	s := server{testserver.MariaDB(t)}
 	url := s.URL + "?sessionVariables=sql_select_limit=1,div_precision_increment=1"
-	read(t.Context(), s.source(loaders.Database{URL: url, Table: "SELECT seq / 3 AS n FROM seq_1_to_3"})).want(t, "0.3", "0.7", "1.0")
+	sourcetest.Read(t.Context(), s.source(loaders.Database{URL: url, Table: "SELECT seq / 3 AS n FROM seq_1_to_3"})).Want(t, "0.3", "0.7", "1.0")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sourcecompare/sourcecompare/internal/sourcetest"
 	"github.com/sourcecompare/sourcecompare/internal/testserver"
 	"github.com/sourcecompare/sourcecompare/loaders"
 	"github.com/sourcecompare/sourcecompare/source"
@@ -61,11 +62,11 @@ func TestPartitionsReadEveryRowOnce(t *testing.T) {
 					s.Exec(t, fmt.Sprintf("INSERT INTO %s VALUES (%d, %s), (-1, %[3]s)", table, n, value))
 					want = append(want, fmt.Sprint(n))
 				}
-				d := read(t.Context(), s.source(loaders.Database{Table: table, Where: "id >= 0 OR id < -1", PartitionColumn: "P", Partitions: 4}), 0)
-				slices.Sort(d.rows)
-				d.want(t, want...)
-				if ranges := len(d.statements) - 2; ranges < c.ranges { // less the schema's and the bounds'
-					t.Errorf("got %d ranges, want %d:\n%s", ranges, c.ranges, strings.Join(d.statements, "\n"))
+				d := sourcetest.Read(t.Context(), s.source(loaders.Database{Table: table, Where: "id >= 0 OR id < -1", PartitionColumn: "P", Partitions: 4}), 0)
+				slices.Sort(d.Rows)
+				d.Want(t, want...)
+				if ranges := len(d.Statements) - 2; ranges < c.ranges { // less the schema's and the bounds'
+					t.Errorf("got %d ranges, want %d:\n%s", ranges, c.ranges, strings.Join(d.Statements, "\n"))
 				}
 			})
 		}
@@ -74,10 +75,10 @@ func TestPartitionsReadEveryRowOnce(t *testing.T) {
 
 func TestMorePartitionsThanConnections(t *testing.T) {
 	onEveryServer(t, func(t *testing.T, s server) {
-		d := read(t.Context(), s.source(loaders.Database{Table: s.numbers(t, 4), PartitionColumn: "n", Partitions: 40}))
-		slices.Sort(d.rows)
-		if rows := len(d.rows); d.err != nil || rows != 10_000 || len(slices.Compact(d.rows)) != rows {
-			t.Errorf("got %d rows, error %v", rows, d.err)
+		d := sourcetest.Read(t.Context(), s.source(loaders.Database{Table: s.numbers(t, 4), PartitionColumn: "n", Partitions: 40}))
+		slices.Sort(d.Rows)
+		if rows := len(d.Rows); d.Err != nil || rows != 10_000 || len(slices.Compact(d.Rows)) != rows {
+			t.Errorf("got %d rows, error %v", rows, d.Err)
 		}
 	})
 }
@@ -96,10 +97,10 @@ func TestBadPartitionColumns(t *testing.T) {
 	onEveryServer(t, func(t *testing.T, s server) {
 		s.Exec(t, "CREATE TABLE t (id int, note varchar(9))")
 		by := func(column string) error {
-			return read(t.Context(), s.source(loaders.Database{Table: "t", PartitionColumn: column, Partitions: 2})).err
+			return sourcetest.Read(t.Context(), s.source(loaders.Database{Table: "t", PartitionColumn: column, Partitions: 2})).Err
 		}
-		wantError(t, by("nope"), `no partition column "nope"`, "id, note")
-		wantError(t, by("note"), "varchar", "numeric, date or timestamp")
+		sourcetest.WantError(t, by("nope"), `no partition column "nope"`, "id, note")
+		sourcetest.WantError(t, by("note"), "varchar", "numeric, date or timestamp")
 	})
 }
 
@@ -112,8 +113,8 @@ func TestPostgresPartitionsShareASnapshot(t *testing.T) {
 	}
 	defer r.Close()
 	s.Exec(t, "UPDATE t SET id = id + 100")
-	var d dump
-	d.drain(r)
-	slices.Sort(d.rows)
-	d.want(t, "1", "2", "3", "4", "5", "6", "7", "8")
+	var d sourcetest.Dump
+	d.Drain(r)
+	slices.Sort(d.Rows)
+	d.Want(t, "1", "2", "3", "4", "5", "6", "7", "8")
 }

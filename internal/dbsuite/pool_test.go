@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"testing"
 
+	"github.com/sourcecompare/sourcecompare/internal/sourcetest"
 	"github.com/sourcecompare/sourcecompare/internal/sqlread"
 	"github.com/sourcecompare/sourcecompare/internal/testserver"
 	"github.com/sourcecompare/sourcecompare/loaders"
@@ -19,12 +20,12 @@ func TestSQLAgreesWithTheLoaders(t *testing.T) {
 		s.Exec(t, "CREATE TABLE t (id int PRIMARY KEY, "+columns+")", "INSERT INTO t (id) VALUES (1)",
 			"INSERT INTO t VALUES (2, '1', 1.2345678, -123456789012345.6789, 'é', "+s.pick(`'\x00ff'`, "0x00ff", "0x00ff")+
 				", '00112233-4455-6677-8899-aabbccddeeff', '0001-01-01', '9999-12-31 23:59:59.999999', '2024-03-31 02:30:00.5', '23:59:59.5')")
-		want := read(t.Context(), s.table("t"))
-		if want.err != nil || len(want.rows) != 2 {
-			t.Fatalf("got %q, error %v", want.rows, want.err)
+		want := sourcetest.Read(t.Context(), s.table("t"))
+		if want.Err != nil || len(want.Rows) != 2 {
+			t.Fatalf("got %q, error %v", want.Rows, want.Err)
 		}
-		read(t.Context(), loaders.SQL(s.DB, "SELECT * FROM t ORDER BY id")).want(t, want.rows...)
-		read(t.Context(), loaders.SQL(s.DB, "SELECT * FROM t WHERE id > "+sqlread.Dialect(s.Dialect).Placeholder(1), 1)).want(t, want.rows[1])
+		sourcetest.Read(t.Context(), loaders.SQL(s.DB, "SELECT * FROM t ORDER BY id")).Want(t, want.Rows...)
+		sourcetest.Read(t.Context(), loaders.SQL(s.DB, "SELECT * FROM t WHERE id > "+sqlread.Dialect(s.Dialect).Placeholder(1), 1)).Want(t, want.Rows[1])
 	})
 }
 
@@ -37,8 +38,8 @@ func TestSQLWarnsOfAMySQLSessionOutsideUTC(t *testing.T) {
 	}
 	defer db.Close()
 	for pool, want := range map[*sql.DB]int{db: 1, s.DB: 0} {
-		if d := read(t.Context(), loaders.SQL(pool, "SELECT * FROM t")); d.err != nil || len(d.warnings) != want {
-			t.Errorf("got the warnings %q, error %v; want %d", d.warnings, d.err, want)
+		if d := sourcetest.Read(t.Context(), loaders.SQL(pool, "SELECT * FROM t")); d.Err != nil || len(d.Warnings) != want {
+			t.Errorf("got the warnings %q, error %v; want %d", d.Warnings, d.Err, want)
 		}
 	}
 }

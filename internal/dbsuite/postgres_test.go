@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sourcecompare/sourcecompare/internal/sourcetest"
 	"github.com/sourcecompare/sourcecompare/internal/testserver"
 )
 
@@ -69,7 +70,7 @@ func TestPostgresValuesThatAreRefused(t *testing.T) {
 		"'[0:1]={1,2}'::int[]":      "first index",
 		"'294276-01-01'::timestamp": "AS text",
 	} {
-		wantError(t, read(t.Context(), s.table("SELECT "+expression+" AS odd")).err, `column "odd"`, advice)
+		sourcetest.WantError(t, sourcetest.Read(t.Context(), s.table("SELECT "+expression+" AS odd")).Err, `column "odd"`, advice)
 	}
 }
 
@@ -82,11 +83,11 @@ func TestPostgresNumericsAgainstTheirText(t *testing.T) {
 		values = append(values, fmt.Sprintf("(%de%d)", random.Int64N(2_000_000_000)>>random.IntN(31)*int64(1-2*random.IntN(2)), random.IntN(30)-20))
 	}
 	for _, typ := range []string{"numeric", "numeric(38,0)", "numeric(38,1)", "numeric(38,6)", "numeric(38,11)", "numeric(76,20)"} {
-		d := read(t.Context(), s.table(fmt.Sprintf("SELECT n::%s AS a, n::%[1]s::text AS b FROM (VALUES %s) v(n)", typ, strings.Join(values, ","))))
-		if d.err != nil || len(d.rows) != len(values) {
-			t.Fatalf("%s: got %d rows, error %v", typ, len(d.rows), d.err)
+		d := sourcetest.Read(t.Context(), s.table(fmt.Sprintf("SELECT n::%s AS a, n::%[1]s::text AS b FROM (VALUES %s) v(n)", typ, strings.Join(values, ","))))
+		if d.Err != nil || len(d.Rows) != len(values) {
+			t.Fatalf("%s: got %d rows, error %v", typ, len(d.Rows), d.Err)
 		}
-		for _, row := range d.rows {
+		for _, row := range d.Rows {
 			if got, want, _ := strings.Cut(row, "|"); got != want {
 				t.Errorf("%s: got %s, want %s", typ, got, want)
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/onsi/gomega/format"
 
 	"github.com/sourcecompare/sourcecompare/internal/origin"
+	"github.com/sourcecompare/sourcecompare/internal/sourcetest"
 	"github.com/sourcecompare/sourcecompare/internal/sqlread"
 	"github.com/sourcecompare/sourcecompare/loaders"
 	"github.com/sourcecompare/sourcecompare/source"
@@ -32,23 +33,23 @@ func TestTablesSubqueriesAndConditions(t *testing.T) {
 			{"SELECT COUNT(*) AS n FROM t;", "", "2"},
 			{quote(odd), "", "7|8"},
 		} {
-			read(t.Context(), s.source(loaders.Database{Table: c.table, Where: c.where})).want(t, c.want)
+			sourcetest.Read(t.Context(), s.source(loaders.Database{Table: c.table, Where: c.where})).Want(t, c.want)
 		}
-		read(t.Context(), s.source(loaders.Database{Table: "t", Where: "id > 5"})).want(t)
-		wantError(t, read(t.Context(), s.table("missing")).err, "reading missing on "+s.Addr+"/"+s.Name)
-		wantError(t, read(t.Context(), s.source(loaders.Database{Table: "t", Where: "nope = 1"})).err, "nope")
+		sourcetest.Read(t.Context(), s.source(loaders.Database{Table: "t", Where: "id > 5"})).Want(t)
+		sourcetest.WantError(t, sourcetest.Read(t.Context(), s.table("missing")).Err, "reading missing on "+s.Addr+"/"+s.Name)
+		sourcetest.WantError(t, sourcetest.Read(t.Context(), s.source(loaders.Database{Table: "t", Where: "nope = 1"})).Err, "nope")
 	})
 }
 
 func TestOnlySelectedColumnsAreFetched(t *testing.T) {
 	onEveryServer(t, func(t *testing.T, s server) {
 		s.Exec(t, "CREATE TABLE t (id int, bulky varchar(9), n int)", "INSERT INTO t VALUES (1, 'a', 2), (3, 'b', 4)")
-		d := read(t.Context(), s.source(loaders.Database{Table: "t", Where: "id < 3"}), 0, 2)
-		d.want(t, "1|2")
-		if last := d.statements[len(d.statements)-1]; strings.ContainsAny(last, "*") || strings.Contains(last, "bulky") || !strings.Contains(last, "id < 3") {
+		d := sourcetest.Read(t.Context(), s.source(loaders.Database{Table: "t", Where: "id < 3"}), 0, 2)
+		d.Want(t, "1|2")
+		if last := d.Statements[len(d.Statements)-1]; strings.ContainsAny(last, "*") || strings.Contains(last, "bulky") || !strings.Contains(last, "id < 3") {
 			t.Errorf("the rows were fetched with %s", last)
 		}
-		read(t.Context(), s.table("t"), []int{}...).want(t, "", "")
+		sourcetest.Read(t.Context(), s.table("t"), []int{}...).Want(t, "", "")
 	})
 }
 
@@ -60,10 +61,10 @@ func TestTimeZone(t *testing.T) {
 	onEveryServer(t, func(t *testing.T, s server) {
 		s.Exec(t, "CREATE TABLE t (wall "+s.pick("timestamp", "datetime", "datetime2")+", instant "+s.pick("timestamptz", "timestamp", "datetimeoffset")+", d date)",
 			"INSERT INTO t VALUES ('2024-07-01 12:00:00', '2024-07-01 12:00:00', '2024-07-01')")
-		read(t.Context(), s.table("t")).want(t, "2024-07-01 12:00:00|2024-07-01 12:00:00|2024-07-01")
-		d := read(t.Context(), s.source(loaders.Database{Table: "t", TimeZone: berlin}))
-		if d.want(t, "2024-07-01 10:00:00|2024-07-01 12:00:00|2024-07-01"); d.err == nil && source.TraitsOf(d.schema.Field(2)).Zone != "Europe/Berlin" {
-			t.Errorf("the date does not carry the zone: %v", d.schema.Field(2))
+		sourcetest.Read(t.Context(), s.table("t")).Want(t, "2024-07-01 12:00:00|2024-07-01 12:00:00|2024-07-01")
+		d := sourcetest.Read(t.Context(), s.source(loaders.Database{Table: "t", TimeZone: berlin}))
+		if d.Want(t, "2024-07-01 10:00:00|2024-07-01 12:00:00|2024-07-01"); d.Err == nil && source.TraitsOf(d.Schema.Field(2)).Zone != "Europe/Berlin" {
+			t.Errorf("the date does not carry the zone: %v", d.Schema.Field(2))
 		}
 	})
 }
@@ -72,17 +73,20 @@ func TestLogins(t *testing.T) {
 	onEveryServer(t, func(t *testing.T, s server) {
 		const table = "SELECT 1 AS one"
 		src := s.source(loaders.Database{URL: s.JDBC, User: s.User, Password: s.Password, Table: table})
-		read(t.Context(), src).want(t, "1")
+		sourcetest.Read(t.Context(), src).Want(t, "1")
 
 		// What Origin tells a cluster must lead to the same place.
 		url, user, password, err := origin.Of(s.table(table)).(origin.Database).JDBC()
 		if err != nil || !strings.HasPrefix(url, "jdbc:") || strings.Contains(url, s.Password) {
 			t.Fatalf("got the JDBC URL %s, error %v", url, err)
 		}
-		read(t.Context(), s.source(loaders.Database{URL: url, User: user, Password: password, Table: table})).want(t, "1")
+		sourcetest.Read(t.Context(), s.source(loaders.Database{URL: url, User: user, Password: password, Table: table})).Want(t, "1")
 
-		err = read(t.Context(), s.source(loaders.Database{Password: "wrong-" + s.Password, Table: table})).err
-		wantError(t, err, "connecting to "+s.Addr, s.User)
+		err = sourcetest.Read(t.Context(), s.source(loaders.Database{Password: "wrong-" + s.Password, Table: table})).Err
+		sourcetest.WantError(t, err, "connecting to "+s.Addr, s.User)
+		if shown := format.Object(err, 0); strings.Contains(shown, s.Password) {
+			t.Errorf("the password shows in %s", shown)
+		}
 
 		for _, src := range []source.Source{src, s.table(table), loaders.SQL(s.DB, table)} {
 			if shown := format.Object(src, 0) + fmt.Sprintf("%v %+v %#v", src, src, src); strings.Contains(shown, s.Password) {
@@ -103,21 +107,21 @@ func TestASessionOutlivesItsStatements(t *testing.T) {
 		defer opened.Close()
 		r := opened.(*sqlread.Reader)
 		_, err = r.Select("SELECT nope " + r.FromWhere())
-		wantError(t, err, "nope")
+		sourcetest.WantError(t, err, "nope")
 
-		var greatest, narrowed, all dump
+		var greatest, narrowed, all sourcetest.Dump
 		result, err := r.Select("SELECT MAX(id) AS m "+r.FromWhere("id < "+r.Dialect().Placeholder(1)), 2)
 		if err != nil {
 			t.Fatal(err)
 		}
-		greatest.drain(result)
+		greatest.Drain(result)
 		result.Close()
-		greatest.want(t, "1")
+		greatest.Want(t, "1")
 
 		narrow := r.Narrow("note = "+r.Dialect().Placeholder(1), "b")
-		narrowed.drain(narrow)
+		narrowed.Drain(narrow)
 		narrow.Close()
-		narrowed.want(t, "2|b")
+		narrowed.Want(t, "2|b")
 
 		if collation, err := r.Collation(1); collation == "" || err != nil {
 			t.Errorf("got the collation %q, error %v", collation, err)
@@ -125,8 +129,8 @@ func TestASessionOutlivesItsStatements(t *testing.T) {
 		if _, ok := r.EstimateRows(); !ok {
 			t.Error("there is no estimate")
 		}
-		all.drain(r)
-		slices.Sort(all.rows)
-		all.want(t, "1|a", "2|b")
+		all.Drain(r)
+		slices.Sort(all.Rows)
+		all.Want(t, "1|a", "2|b")
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sourcecompare/sourcecompare/internal/sourcetest"
 	"github.com/sourcecompare/sourcecompare/internal/testserver"
 )
 
@@ -72,8 +73,8 @@ func TestSQLServerTimesTo100Nanoseconds(t *testing.T) {
 func TestSQLServerVariantCanOnlyBeLeftOut(t *testing.T) {
 	s := server{testserver.SQLServer(t)}
 	s.Exec(t, "CREATE TABLE v (id int, [any thing] sql_variant)", "INSERT INTO v VALUES (1, CAST(2 AS int))")
-	wantError(t, read(t.Context(), s.table("v")).err, `column "any thing"`, "sql_variant", "CAST([any thing] AS")
-	read(t.Context(), s.table("v"), 0).want(t, "1")
+	sourcetest.WantError(t, sourcetest.Read(t.Context(), s.table("v")).Err, `column "any thing"`, "sql_variant", "CAST([any thing] AS")
+	sourcetest.Read(t.Context(), s.table("v"), 0).Want(t, "1")
 }
 
 func TestSQLServerRowVersion(t *testing.T) {
@@ -83,8 +84,8 @@ func TestSQLServerRowVersion(t *testing.T) {
 		create = "EXEC sp_babelfish_configure 'escape_hatch_rowversion', 'ignore'; EXEC('" + create + "')"
 	}
 	s.Exec(t, create, "INSERT INTO r (id) VALUES (1)")
-	if d := read(t.Context(), s.table("r"), 1); d.err != nil || len(d.rows) != 1 || len(d.rows[0]) != len("0x")+16 {
-		t.Errorf("got %q, error %v; want 8 bytes", d.rows, d.err)
+	if d := sourcetest.Read(t.Context(), s.table("r"), 1); d.Err != nil || len(d.Rows) != 1 || len(d.Rows[0]) != len("0x")+16 {
+		t.Errorf("got %q, error %v; want 8 bytes", d.Rows, d.Err)
 	}
 }
 
@@ -94,6 +95,6 @@ func TestSQLServerTableSpellings(t *testing.T) {
 	for _, table := range []string{
 		"[dbo].[Loans]", "dbo.loans", s.Name + "..Loans", "Loans WITH (NOLOCK)", "Loans (nolock)", "( SELECT * FROM [dbo].[Loans] ) as t",
 	} {
-		read(t.Context(), s.table(table)).want(t, "1")
+		sourcetest.Read(t.Context(), s.table(table)).Want(t, "1")
 	}
 }

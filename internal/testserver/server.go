@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/sourcecompare/sourcecompare/internal/testcert"
 	"github.com/sourcecompare/sourcecompare/loaders/sqlserver/sqlservertest"
 )
 
@@ -24,7 +25,8 @@ type server struct {
 	signal os.Signal // ends it at once
 	exited chan struct{}
 
-	sqlServer *sqlservertest.Server // stands in for the process
+	certificate string
+	sqlServer   *sqlservertest.Server // stands in for the process
 }
 
 func (s *server) addr() string { return fmt.Sprintf("127.0.0.1:%d", s.port) }
@@ -56,6 +58,16 @@ func (s *server) command(path string, args ...string) *exec.Cmd {
 	cmd.Env = append(os.Environ(), "TMPDIR="+s.dir)
 	confine(cmd)
 	return cmd
+}
+
+// secure makes a certificate, and adds the flags that have the server offer it.
+func (s *server) secure(cmd *exec.Cmd, certificateFlag, keyFlag, enable string) error {
+	certificate, key, err := testcert.Write(s.dir)
+	if err != nil {
+		return err
+	}
+	s.certificate, cmd.Args = certificate, append(cmd.Args, certificateFlag+certificate, keyFlag+key, enable)
+	return handOver(key)
 }
 
 // run runs a program that sets the server up.
