@@ -11,6 +11,7 @@ import (
 	"github.com/sourcecompare/sourcecompare/internal/sparkconn"
 	"github.com/sourcecompare/sourcecompare/loaders"
 	"github.com/sourcecompare/sourcecompare/loaders/elastic"
+	"github.com/sourcecompare/sourcecompare/loaders/query"
 	"github.com/sourcecompare/sourcecompare/loaders/spark"
 	"github.com/sourcecompare/sourcecompare/source"
 )
@@ -56,15 +57,32 @@ func (b builder) options() diff.Options {
 	return o
 }
 
-// side returns nil if the source has faults.
+// side loads a source, and applies its condition, the scenario's and its query.
 func (b builder) side(s config.Source) source.Source {
+	// A cluster runs Spark SQL as it is written, and so refuses none of it.
+	local := b.sparkRemote == ""
 	src := b.load(s)
-	if s.Where.Text+b.Where.Text+s.Query.Text != "" {
-		b.check(s.At, errNoReader) // query
+	for _, where := range []config.SQL{s.Where, b.Where} {
+		if where.Text == "" {
+			continue
+		}
+		if src = query.Where(src, where.Text); local {
+			b.check(where.At, query.CheckWhere(where.Text))
+		}
+	}
+	if q := s.Query; q.Text != "" {
+		opts := []query.Option{query.Placeholder(q.Placeholder)}
+		if q.DuckDB {
+			opts = append(opts, query.DuckDB())
+		}
+		if src = query.SQL(src, q.Text, opts...); local {
+			b.check(q.At, query.Check(q.Text, opts...))
+		}
 	}
 	return src
 }
 
+// load returns nil if the source has faults.
 func (b builder) load(s config.Source) source.Source {
 	switch {
 	case s.Files != nil:
