@@ -83,25 +83,26 @@ func (s *suite) finish(suiteReport ginkgo.Report) {
 			return spec.Failed() && spec.LeafNodeText == job.Name && spec.LeafNodeLocation == s.locate(job.File, job.Line)
 		})
 	})
-	failFor(unseen)
+	if len(unseen) > 0 {
+		ginkgo.Fail(hiddenFaults(unseen))
+	}
 }
 
 // failIfFiltered stands in for finish in a container: it stops the whole suite
 // if a filter might hide an invalid config.
 func (s *suite) failIfFiltered() {
 	c, _ := ginkgo.GinkgoConfiguration()
-	if c.LabelFilter != "" || len(c.FocusStrings)+len(c.SkipStrings)+len(c.FocusFiles)+len(c.SkipFiles) > 0 {
-		failFor(s.invalid)
+	filtered := c.LabelFilter != "" || len(c.FocusStrings)+len(c.SkipStrings)+len(c.FocusFiles)+len(c.SkipFiles) > 0
+	if filtered && len(s.invalid) > 0 {
+		// Ginkgo catches this and prints it; in a container it would drop Fail's message.
+		panic(hiddenFaults(s.invalid))
 	}
 }
 
-func failFor(invalid []jobs.Job) {
-	if len(invalid) == 0 {
-		return
-	}
-	var text strings.Builder
+func hiddenFaults(invalid []jobs.Job) string {
+	text := "These faults fail the suite although their specs did not run:"
 	for _, job := range invalid {
-		fmt.Fprintf(&text, "\n%v", job.Err)
+		text += "\n" + job.Err.Error()
 	}
-	ginkgo.Fail("These faults fail the suite although their specs did not run:" + text.String())
+	return text
 }
