@@ -51,8 +51,8 @@ func (s *sides) narrow(plan *Plan, opts Options) (*segments.Narrowed, error) {
 	for i := range request.Sides {
 		request.Sides[i] = segments.NewSide(s.ctx, s.names[i], s.sources[i], s.readers[i], s.envs[i])
 	}
-	if !slices.ContainsFunc(s.readers[:], hasServer) {
-		return nil, errors.New("neither side is a database table")
+	if request.Sides[0].Server == nil && request.Sides[1].Server == nil {
+		return nil, errors.New("neither side is read straight from a database")
 	}
 	for i, p := range slices.Concat(plan.Key, plan.Values) {
 		r, err := newRule(p, 0)
@@ -86,17 +86,12 @@ func (s *sides) narrow(plan *Plan, opts Options) (*segments.Narrowed, error) {
 	return narrowed, err
 }
 
-func hasServer(r source.Reader) bool {
-	_, ok := r.(source.Histogrammer)
-	return ok
-}
-
 // hashingPays reports whether a large table is behind a slow link. Over a fast
 // one, a server sends its rows sooner than it hashes them.
 func hashingPays(sides [2]segments.Side) bool {
 	var servers []source.Checksummer
 	for _, side := range sides {
-		if server, ok := side.Reader.(source.Checksummer); ok {
+		if server, ok := side.Server.(source.Checksummer); ok {
 			servers = append(servers, server)
 		} else if side.Reopen == nil {
 			return false

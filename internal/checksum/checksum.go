@@ -66,7 +66,7 @@ func Narrow(request Request) (*segments.Narrowed, error) {
 		case c.servers[i] == nil:
 			n.Readers[i], n.Scanned = side.Filter(found, c.locator(i)), found.Proven
 		case c.byID:
-			c.servers[i].KeepIDs(c.key[0].At[i], found.Open)
+			c.servers[i].KeepIDs(side.OnServer(c.key[0].At[i]), found.Open)
 		default:
 			c.servers[i].KeepHashed(c.rowHash(i), found.Open)
 		}
@@ -77,7 +77,7 @@ func Narrow(request Request) (*segments.Narrowed, error) {
 func newComparison(request Request) (*comparison, error) {
 	c := &comparison{Request: request}
 	for i, side := range c.Sides {
-		c.servers[i], _ = side.Reader.(source.Checksummer)
+		c.servers[i], _ = side.Server.(source.Checksummer)
 	}
 	if c.servers[0] == nil && c.servers[1] == nil {
 		return nil, errors.New("neither side is a database table that can hash its rows")
@@ -128,7 +128,7 @@ func EstimateRows(sides [2]segments.Side) (most int64) {
 func (c *comparison) rowHash(side int) source.RowHash {
 	hashed := func(columns []column) (list []source.HashedColumn) {
 		for _, col := range columns {
-			list = append(list, source.HashedColumn{Column: col.At[side], Form: col.form})
+			list = append(list, source.HashedColumn{Column: c.Sides[side].OnServer(col.At[side]), Form: col.form})
 		}
 		return list
 	}

@@ -56,7 +56,7 @@ func (j Job) Run(ctx context.Context, out io.Writer, warn func(string)) (equal b
 			return false, fmt.Errorf("%s: %w", names[i], err)
 		}
 		defer r.Close()
-		sides[i] = segments.Side{Name: names[i], Reader: r}
+		sides[i] = segments.NewSide(ctx, names[i], src, r, env)
 	}
 	opts := diff.Options{
 		LeftName: names[0], RightName: names[1], Method: diff.IDs, Strategy: diff.Stream,

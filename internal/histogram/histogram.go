@@ -27,13 +27,12 @@ var errSparse = errors.New("the IDs are sparse, or the differences dense")
 // interval above 0 is the width of the first bins. After an error, the sides
 // still have all their rows.
 func Narrow(sides [2]segments.Side, key segments.Column, interval int64) (*segments.Narrowed, error) {
-	var servers [2]source.Histogrammer
-	for i, side := range sides {
-		if servers[i], _ = side.Reader.(source.Histogrammer); servers[i] == nil && side.Reopen == nil {
+	for _, side := range sides {
+		if side.Server == nil && side.Reopen == nil {
 			return nil, fmt.Errorf("%s is neither a table, an index nor a file", side.Name)
 		}
 	}
-	if servers[0] == nil && servers[1] == nil {
+	if sides[0].Server == nil && sides[1].Server == nil {
 		return nil, errors.New("neither side is a table or an index")
 	}
 	ids, err := segments.SharedIDs(sides, key)
@@ -51,10 +50,10 @@ func Narrow(sides [2]segments.Side, key segments.Column, interval int64) (*segme
 		Indexed: true,
 		Rows:    ids.Rows,
 		Summarize: func(side int, in source.Segments) ([]source.Bin, error) {
-			if servers[side] == nil {
-				return count(sides[side], key.At[side], segments.LocateIDs(key, side), in)
+			if s := sides[side]; s.Server != nil {
+				return s.Server.Histogram(s.OnServer(key.At[side]), in)
 			}
-			return servers[side].Histogram(key.At[side], in)
+			return count(sides[side], key.At[side], segments.LocateIDs(key, side), in)
 		},
 		Proves: func(left, right source.Bin, positions int64) bool {
 			return left.Rows == positions && left.Distinct == positions && right.Distinct == positions
@@ -68,8 +67,8 @@ func Narrow(sides [2]segments.Side, key segments.Column, interval int64) (*segme
 	}
 	n := &segments.Narrowed{Proven: found.Proven}
 	for i, side := range sides {
-		if n.Readers[i] = side.Reader; servers[i] != nil {
-			servers[i].KeepIDs(key.At[i], found.Open)
+		if n.Readers[i] = side.Reader; side.Server != nil {
+			side.Server.KeepIDs(side.OnServer(key.At[i]), found.Open)
 		} else {
 			n.Readers[i], n.Scanned = side.Filter(found, segments.LocateIDs(key, i)), found.Proven
 		}

@@ -41,7 +41,7 @@ func Kinds() []Kind {
 		{"from", "float8", "double", "float", doubles(),
 			func(n int) string { return strconv.FormatFloat(float64(n-100)/7, 'e', -1, 64) }},
 		{"real", "float4", "float", "real", []string{"0e0", "1e-1", "-1e-1", "1.0000001e0", "1e0", "1.6777216e7", "1.6777218e7", "3e38"}, nil},
-		{"a \"b\" `c` [d]?", "text", "varchar(200)", "nvarchar(200)",
+		{"a \"b\" `c` [d?", "text", "varchar(200)", "nvarchar(200)",
 			[]string{"", " ", "a", "A", "a ", "á", "a\u0301", "N", "V", "NULL", "|", "~", "~|", "|Va", "a|N", "ß", "ss", "漢", "😀", "😁", `\`, "'", "?", "a\n"},
 			func(n int) string {
 				return []string{"k", "K", "ķ", "k|"}[n%4] + strconv.Itoa(n/8) + strings.Repeat(" ", n/4%2)

@@ -23,17 +23,20 @@ type Column struct {
 }
 
 // SharedIDs measures the range of IDs that both sides may have: outside it,
-// every row is one-sided. The range is empty if Rows is 0. Sides that are no
-// [source.Histogrammer] are not asked.
+// every row is one-sided. The range is empty if Rows is 0. Sides without a
+// server are not asked.
 func SharedIDs(sides [2]Side, key Column) (source.IDRange, error) {
-	if key.Rule.Kind() != cell.Exact || key.Sensitive {
-		return source.IDRange{}, errors.New("the key is no integer, or is sensitive")
+	if key.Rule.Kind() != cell.Exact {
+		return source.IDRange{}, errors.New("the key is no integer")
+	}
+	if key.Sensitive {
+		return source.IDRange{}, errors.New("the key is sensitive, and its ranges would show in statements")
 	}
 	everything := source.IDRange{Rows: math.MaxInt64, Min: math.MinInt64, Max: math.MaxInt64}
 	ranges := [2]source.IDRange{everything, everything}
 	err := onBothSides(func(side int) (err error) {
-		if server, ok := sides[side].Reader.(source.Histogrammer); ok {
-			ranges[side], err = server.IDRange(key.At[side])
+		if s := sides[side]; s.Server != nil {
+			ranges[side], err = s.Server.IDRange(s.OnServer(key.At[side]))
 		}
 		return err
 	})

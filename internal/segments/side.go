@@ -21,18 +21,42 @@ type Side struct {
 	Name string
 	// Reader is open, and neither projected nor read.
 	Reader source.Reader
+	// Server sums up and narrows the rows of Reader, or is nil.
+	Server source.Histogrammer
 	// Reopen starts another pass. It is nil where that costs as much as streaming.
 	Reopen func() (source.Reader, error)
+
+	views [][]int
+}
+
+// A View is a reader that only chooses, orders or renames the columns of another.
+type View interface {
+	// Viewed returns that reader, and its position of each of the view's columns.
+	Viewed() (source.Reader, []int)
 }
 
 // NewSide returns the side that reader, a pass over src, stands for.
 func NewSide(ctx context.Context, name string, src source.Source, reader source.Reader, env source.Env) Side {
 	s := Side{Name: name, Reader: reader}
+	for view, ok := reader.(View); ok; view, ok = reader.(View) {
+		var columns []int
+		reader, columns = view.Viewed()
+		s.views = append(s.views, columns)
+	}
+	s.Server, _ = reader.(source.Histogrammer)
 	if isFile(src) {
 		env.OnWarning = nil // the last pass gives them
 		s.Reopen = func() (source.Reader, error) { return src.Open(ctx, env) }
 	}
 	return s
+}
+
+// OnServer returns the Server's position of a column of Reader.
+func (s Side) OnServer(column int) int {
+	for _, columns := range s.views {
+		column = columns[column]
+	}
+	return column
 }
 
 // isFile reports whether the rows of src come from files that can be read again.

@@ -78,7 +78,7 @@ func (r *Reader) Checksums(h source.RowHash, in source.Segments) (bins []source.
 	})
 	for _, b := range bins { // only now, as a result that is given up may cost the session
 		if err == nil && b.Segment < 0 {
-			err = fmt.Errorf("%s has keys that its server can't hash, in %d rows", r.source, b.Rows)
+			err = fmt.Errorf("%s has keys that its server can't hash", r.source)
 		}
 	}
 	return bins, err
