@@ -25,6 +25,7 @@ func commands() []*cobra.Command {
 		diffCommand(),
 		validateCommand(),
 		generateCommand(),
+		repairCommand(),
 		datadiffCommand(),
 	}
 }
