@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/sourcecompare/sourcecompare/source"
 )
@@ -87,6 +88,13 @@ func (p *Parser) Timestamp(text []byte) (seconds int64, nanos int32, err error) 
 // DateTime is like Timestamp for a column known to hold timestamps, in which
 // the date format plays no part.
 func (p *Parser) DateTime(text []byte) (seconds int64, nanos int32, err error) {
+	if len(text) == len(time.DateTime) && p.timestamp == nil && (text[10] == ' ' || text[10] == 'T') && text[13] == ':' && text[16] == ':' {
+		year, month, day, ok := isoDate(text)
+		hour, minute, second := twoDigits(text[11], text[12]), twoDigits(text[14], text[15]), twoDigits(text[17], text[18])
+		if ok && uint(hour) < 24 && uint(minute) < 60 && uint(second) < 60 {
+			return Instant(int64(daysSince1970(year, month, day))*secondsPerDay+int64(hour*3600+minute*60+second), p.zone), 0, nil
+		}
+	}
 	var m moment
 	return p.instant(&m, p.read(&m, Trim(text), p.timestamp))
 }
