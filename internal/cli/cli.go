@@ -23,6 +23,7 @@ func commands() []*cobra.Command {
 		// nil, errDifferent, errReported, or an error for Execute to print.
 		runCommand(),
 		diffCommand(),
+		initCommand(),
 		validateCommand(),
 		generateCommand(),
 		repairCommand(),

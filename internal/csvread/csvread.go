@@ -10,12 +10,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/sourcecompare/sourcecompare/internal/bufpool"
 	"github.com/sourcecompare/sourcecompare/internal/files"
@@ -56,6 +53,15 @@ func Open(ctx context.Context, env source.Env, spec origin.File) (source.Reader,
 	if err != nil {
 		return nil, err
 	}
+	if t.inferSchema && !t.declared {
+		guesses, err := t.guess(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for i, g := range guesses {
+			t.fields[i] = g.Inferred(t.fields[i].Name, t.preferDate)
+		}
+	}
 	return t.reader(ctx, env)
 }
 
@@ -94,10 +100,7 @@ func newTable(ctx context.Context, env source.Env, spec origin.File) (*table, er
 	}
 	// A batch of a wide table should still have a good many rows.
 	t.chunkSize = min(max(textfile.ChunkSize, len(t.fields)<<11), 16*textfile.ChunkSize)
-	if t.inferSchema && !t.declared {
-		err = t.infer(ctx)
-	}
-	return t, err
+	return t, nil
 }
 
 // placeFields says where each field comes from. As in Spark, one that is named
@@ -198,93 +201,4 @@ func (t *table) reader(ctx context.Context, env source.Env) (source.Reader, erro
 		fields[i] = t.rules.Field(f)
 	}
 	return t.Reader(ctx, env, textfile.Table{Files: t.files, Fields: fields, Rows: t.rows, ChunkSize: t.chunkSize, Produce: t.produce})
-}
-
-// infer reads the table as text, to type its columns by all their values.
-func (t *table) infer(ctx context.Context) error {
-	quiet := t.env
-	quiet.OnWarning = nil
-	r, err := t.reader(ctx, quiet)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	guesses := make([]*textcol.Guess, len(t.fields))
-	for i := range guesses {
-		if guesses[i], err = textcol.NewGuess(t.rules); err != nil {
-			return err
-		}
-	}
-	for t.rows = 0; ; {
-		batch, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-		for i, g := range guesses {
-			g.AddAll(batch.Column(i).(*array.String))
-		}
-		t.rows += batch.NumRows()
-		batch.Release()
-	}
-	for i, g := range guesses {
-		t.fields[i] = g.Inferred(t.fields[i].Name, t.preferDate)
-	}
-	return nil
-}
-
-// produce cuts every file into chunks, and spawns a job for each.
-func (t *table) produce(columns []int, spawn textfile.Spawn[textfile.Piece]) error {
-	p := &producer{table: t, spawn: spawn, columns: columns, detector: t.detector(), byRules: map[textcol.Rules][]*textcol.Converter{}}
-	// Which rows are malformed must not depend on the columns that are compared.
-	p.checkAll = t.Mode == textfile.DropMalformed || slices.ContainsFunc(columns, func(c int) bool { return t.slots[c] == corruptRecord })
-	for _, f := range t.files {
-		if err := p.file(f); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-type producer struct {
-	*table
-	spawn    textfile.Spawn[textfile.Piece]
-	columns  []int
-	checkAll bool
-	detector *detector
-	byRules  map[textcol.Rules][]*textcol.Converter
-}
-
-func (p *producer) file(f files.File) error {
-	text, err := p.Open(f, &p.pool)
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	l, err := p.detector.detect(text)
-	if err != nil {
-		return err
-	}
-	b, err := p.bind(f, text, l)
-	if err != nil {
-		return err
-	}
-	if p.byRules[b.rules] == nil {
-		if p.byRules[b.rules], err = p.converters(b.rules); err != nil {
-			return err
-		}
-	}
-	// Rows of only separators wait for the next chunk, as they may end the file.
-	cut := func(buf []byte) int {
-		n, _ := b.withoutEmptyRows(buf[:p.detector.scanner.cut(&b.dialect, buf)])
-		return n
-	}
-	return text.Chunks(p.chunkSize, cut, func(chunk textfile.Chunk) error {
-		j := &job{producer: p, binding: b, Chunk: chunk, converters: p.byRules[b.rules]}
-		if chunk.Last {
-			j.fileNotes = append(b.notes, text.Notes()...)
-		}
-		return p.spawn(len(chunk.Text), j.run)
-	})
 }
