@@ -14,12 +14,8 @@ import (
 	"github.com/sourcecompare/sourcecompare/source"
 )
 
-const (
-	// leastRows is the size below which all IDs cost less than the round trips.
-	leastRows = 2000
-	// mostBits bounds the marks that a pass keeps for the IDs that it has seen.
-	mostBits = 1 << 29
-)
+// leastRows is the size below which all IDs cost less than the round trips.
+const leastRows = 2000
 
 var errSparse = errors.New("the IDs are sparse, or the differences dense")
 
@@ -46,6 +42,7 @@ func Narrow(sides [2]segments.Side, key segments.Column, interval int64) (*segme
 	if interval > 0 {
 		all = segments.CutAt(ids.Min, ids.Max, interval)
 	}
+	var marked *marks // of the side that has no server
 	found, err := segments.Search{
 		Indexed: true,
 		Rows:    ids.Rows,
@@ -53,7 +50,13 @@ func Narrow(sides [2]segments.Side, key segments.Column, interval int64) (*segme
 			if s := sides[side]; s.Server != nil {
 				return s.Server.Histogram(s.OnServer(key.At[side]), in)
 			}
-			return count(sides[side], key.At[side], segments.LocateIDs(key, side), in)
+			if marked == nil {
+				var err error
+				if marked, err = mark(sides[side], key.At[side], segments.LocateIDs(key, side), in.First, in.Last); err != nil {
+					return nil, err
+				}
+			}
+			return marked.histogram(in), nil
 		},
 		Proves: func(left, right source.Bin, positions int64) bool {
 			return left.Rows == positions && left.Distinct == positions && right.Distinct == positions
@@ -74,34 +77,4 @@ func Narrow(sides [2]segments.Side, key segments.Column, interval int64) (*segme
 		}
 	}
 	return n, nil
-}
-
-// count makes the histogram of a side that has no server to do so.
-func count(side segments.Side, column int, locate segments.Locator, in source.Segments) ([]source.Bin, error) {
-	bins, seen := make([]source.Bin, len(in.Numbers)), make([][]uint64, len(in.Numbers))
-	for i, number := range in.Numbers {
-		bins[i].Segment = number
-	}
-	room := int64(mostBits)
-	return bins, side.Scan([]int{column}, func(b segments.Batch) error {
-		position, err := locate(b)
-		if err != nil {
-			return err
-		}
-		for row := range b.Rows() {
-			id, ok := position(row)
-			i, picked := in.Find(id)
-			if !ok || !picked {
-				continue
-			}
-			if bins[i].Rows++; bins[i].Rows == 1 && in.Width <= room {
-				seen[i], room = make([]uint64, (in.Width+63)/64), room-in.Width
-			}
-			if bit := (id - in.First) % in.Width; seen[i] != nil && seen[i][bit/64]>>(bit%64)&1 == 0 {
-				seen[i][bit/64] |= 1 << (bit % 64)
-				bins[i].Distinct++
-			}
-		}
-		return nil
-	})
 }

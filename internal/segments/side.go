@@ -25,6 +25,8 @@ type Side struct {
 	Server source.Histogrammer
 	// Reopen starts another pass. It is nil where that costs as much as streaming.
 	Reopen func() (source.Reader, error)
+	// Memory is the number of bytes that a summary of the side may hold; 0 is no limit.
+	Memory int64
 
 	views [][]int
 }
@@ -37,7 +39,7 @@ type View interface {
 
 // NewSide returns the side that reader, a pass over src, stands for.
 func NewSide(ctx context.Context, name string, src source.Source, reader source.Reader, env source.Env) Side {
-	s := Side{Name: name, Reader: reader}
+	s := Side{Name: name, Reader: reader, Memory: env.MemoryLimit}
 	for view, ok := reader.(View); ok; view, ok = reader.(View) {
 		var columns []int
 		reader, columns = view.Viewed()
