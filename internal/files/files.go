@@ -57,7 +57,7 @@ type Options struct {
 // count as partitions below the directory given, or from a glob's first
 // wildcard on.
 func Find(path string, opts Options) ([]File, error) {
-	path, err := localPath(path)
+	path, err := LocalPath(path)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +89,8 @@ func Find(path string, opts Options) ([]File, error) {
 	return f.found, nil
 }
 
-func localPath(path string) (string, error) {
+// LocalPath returns a path without any file:// before it, and refuses other URLs.
+func LocalPath(path string) (string, error) {
 	if path == "" {
 		return "", errors.New("the path is empty: name a file, a directory or a glob")
 	}
