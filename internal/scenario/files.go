@@ -11,6 +11,7 @@ import (
 	"github.com/sourcecompare/sourcecompare/internal/nearmiss"
 	"github.com/sourcecompare/sourcecompare/internal/textfile"
 	"github.com/sourcecompare/sourcecompare/loaders"
+	"github.com/sourcecompare/sourcecompare/loaders/hudi"
 	"github.com/sourcecompare/sourcecompare/source"
 )
 
@@ -21,6 +22,13 @@ func (b builder) files(s config.Source) source.Source {
 		opts = append(opts, loaders.With(option.Name, option.Value))
 	}
 	switch f.Format {
+	case "hudi":
+		for _, option := range f.Options {
+			if name := strings.ToLower(option.Name); name == "as.of.instant" || name == "hoodie.datasource.query.type" && option.Value != "snapshot" {
+				b.Faultf(s.At, "the Hudi option %s is not supported: only the current snapshot can be read", option.Name)
+			}
+		}
+		return hudi.Table(f.Path, hudi.TimeZone(s.Zone))
 	case "parquet":
 		return loaders.Parquet(f.Path, opts...)
 	case "csv":
@@ -29,11 +37,8 @@ func (b builder) files(s config.Source) source.Source {
 	case "json":
 		b.checkOptions(s, jsonread.CheckOptions, jsonread.OptionNames())
 		return loaders.JSON(f.Path, opts...)
-	case "": // its absence is a fault already
-	default:
-		b.check(s.At, errNoReader) // hudi
 	}
-	return nil
+	return nil // the lack of a format is a fault already
 }
 
 // checkOptions puts the faults that a reader finds at the options they concern,
