@@ -101,7 +101,7 @@ func TestTotals(t *testing.T) {
 		{"a large float swallows no small one", "double", "1e20 0.123456789 -1e20", "3|3|0.123456789|-1e+20|1e+20|0.041152263"},
 		{"NaN is greatest, and spoils a sum", "double", "1 NaN NaN", "3|2|NaN|1|NaN|NaN"},
 		{"opposite infinities", "double", "Inf -Inf", "2|2|NaN|-Infinity|Infinity|NaN"},
-		{"untyped numbers are in their own order", "untyped", "9 10 1,000.50", "3|3|1019.5|9|1,000.50|339.83333333333333333333"},
+		{"untyped numbers are in their own order", "untyped", "9 10 1,000.50", "3|3|1019.5|9|1000.50|339.83333333333333333333"},
 		{"booleans are 0 and 1", "bool", "true false true true", "4|2|3|false|true|0.75"},
 	} {
 		got, err := totals(t.Context(), table(t, "x:"+c.typ, strings.Fields(c.cells)...), aggregate.Spec{Measures: every(0)})

@@ -190,3 +190,11 @@ func (m *measure) appendResult(dst []byte, s *state) (raw []byte, present bool, 
 	}
 	return append(dst, text...), true, nil
 }
+
+// readUntyped sets v to the number that an untyped result spells, if any.
+func (m *measure) readUntyped(raw []byte, v *cell.Value) {
+	var number cell.Value
+	if m.isExtreme() && m.values.number(raw, &number) || !m.isExtreme() && cell.ParseNumber(raw, &number) {
+		*v = number
+	}
+}

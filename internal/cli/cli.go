@@ -27,6 +27,8 @@ func commands() []*cobra.Command {
 		validateCommand(),
 		generateCommand(),
 		repairCommand(),
+		collectCommand(),
+		historyCommand(),
 		datadiffCommand(),
 	}
 }

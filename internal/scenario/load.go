@@ -73,6 +73,9 @@ func Load(path string, opts Options) *File {
 		}
 		f.Entries = append(f.Entries, newEntry(path, s))
 	}
+	if f.Control != nil {
+		f.Entries = append(f.Entries, f.controlEntry())
+	}
 	if len(c.Faults) > 0 {
 		f.Err, f.Entries = c.AllErr(), nil
 	}
