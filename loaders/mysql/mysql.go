@@ -7,6 +7,7 @@ package mysql
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"strconv"
 
@@ -33,12 +34,11 @@ func Source(d loaders.Database) source.Source {
 type server struct{ types sqlcol.MySQL }
 
 func (server) Begin(ctx context.Context, s *sqlread.Session, _ string, _ bool) error {
-	var id uint64
-	if err := s.Conn.QueryRowContext(ctx, "SELECT CONNECTION_ID() LIMIT 1").Scan(&id); err != nil {
+	own, err := identify(ctx, s.Conn)
+	if err != nil {
 		return err
 	}
-	// The server notices a closed socket only when it next sends a row.
-	s.Interrupt = func(ctx context.Context) { _, _ = s.DB.ExecContext(ctx, "KILL QUERY "+strconv.FormatUint(id, 10)) }
+	s.Interrupt = func(ctx context.Context) { own.kill(ctx, s.DB) }
 	for _, statement := range []string{
 		// A server-wide sql_select_limit would cut the result short in silence, and
 		// rows may have to wait for the other side longer than the usual minute.
@@ -51,6 +51,31 @@ func (server) Begin(ctx context.Context, s *sqlread.Session, _ string, _ bool) e
 		}
 	}
 	return nil
+}
+
+// An identity tells a connection from all others.
+type identity struct {
+	server string
+	id     uint64
+}
+
+func identify(ctx context.Context, conn *sql.Conn) (i identity, err error) {
+	err = conn.QueryRowContext(ctx, "SELECT CONCAT_WS(':', @@hostname, @@port, @@server_id), CONNECTION_ID() LIMIT 1").Scan(&i.server, &i.id)
+	return i, err
+}
+
+// kill stops the connection's statement if it can, as the server notices a
+// closed socket only when it next sends a row.
+func (i identity) kill(ctx context.Context, db *sql.DB) {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	// Behind a load balancer, the same number may be a stranger's on another server.
+	if other, err := identify(ctx, conn); err == nil && other.server == i.server {
+		_, _ = conn.ExecContext(ctx, "KILL QUERY "+strconv.FormatUint(i.id, 10))
+	}
 }
 
 // Read prepares every statement, as the text protocol rounds FLOAT to 6 digits.
