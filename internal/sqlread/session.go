@@ -56,6 +56,9 @@ func openSession(ctx context.Context, e *Endpoint, db *sql.DB, env source.Env, j
 	return s, nil
 }
 
+// Warnf passes a remark on to the user.
+func (s *Session) Warnf(format string, args ...any) { s.env.Warnf(format, args...) }
+
 // Abandon stops the running statement, so that closing its result does not read
 // it to the end. The session may be of no use afterwards.
 func (s *Session) Abandon() { s.cancel(errAbandoned) }

@@ -118,7 +118,7 @@ func TestLoginsOtherThanSQL(t *testing.T) {
 
 	// Kerberos that can't start must not become a SQL login.
 	missing := filepath.Join(t.TempDir(), "krb5.conf")
-	sourcetest.WantError(t, connect(t, url+"integratedSecurity=true;authenticationScheme=JavaKerberos;krb5-configfile="+missing, "etl", password), "krb5")
+	sourcetest.WantError(t, connect(t, url+"integratedSecurity=true;authenticationScheme=JavaKerberos;krb5-configfile="+missing, "etl", password), "authenticationScheme=NTLM")
 	if len(s.Logins()) != 2 {
 		t.Errorf("got %+v, want no login", last())
 	}

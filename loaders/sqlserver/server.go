@@ -34,7 +34,7 @@ func (server) Read(ctx context.Context, s *sqlread.Session, st sqlread.Statement
 		if err != nil {
 			return explain(err)
 		}
-		if err := readRows(rows, st.Columns, start); err != nil {
+		if err := readRows(s, rows, st.Columns, start); err != nil {
 			s.Abandon() // which the session survives, as TDS can cancel in band
 			rows.Close()
 			return explain(err)
@@ -66,7 +66,11 @@ func query(ctx context.Context, conn *mssql.Conn, st sqlread.Statement) (*mssql.
 	return rows.(*mssql.Rows), nil
 }
 
-func readRows(rows *mssql.Rows, columns []sqlcol.Column, start sqlread.Start) error {
+// The driver makes U+FFFD of half a surrogate pair, and of a byte that a code page lacks.
+const undecodable = "column %q holds U+FFFD, which also stands for any character that can't be decoded, so such characters all compare equal: " +
+	"to tell them apart, select CAST(%s AS varbinary(max)) in a subquery"
+
+func readRows(s *sqlread.Session, rows *mssql.Rows, columns []sqlcol.Column, start sqlread.Start) error {
 	names := rows.Columns()
 	if len(names) == 0 {
 		return errors.New("the server sent no result")
@@ -78,12 +82,17 @@ func readRows(rows *mssql.Rows, columns []sqlcol.Column, start sqlread.Start) er
 	}
 	batcher, err := start(columns)
 	values, row := make([]driver.Value, len(names)), make([]any, len(names))
+	warned := make([]bool, len(names))
 	for err == nil {
 		if err = rows.Next(values); err == io.EOF { //nolint:errorlint // a wrapped EOF is a lost connection
 			return nil
 		} else if err == nil {
 			for i, value := range values {
 				row[i] = value
+				if text, ok := value.(string); ok && !warned[i] && strings.Contains(text, "\uFFFD") {
+					warned[i] = true
+					s.Warnf(undecodable, names[i], sqlread.SQLServer.Quote(names[i]))
+				}
 			}
 			err = batcher.AddValues(row)
 		}
@@ -138,6 +147,8 @@ func (server) Diagnose(err error) (passing bool, advice string) {
 		return false, "add encrypt=false to the URL to connect without"
 	case strings.Contains(text, "unsupported protocol version"):
 		return false, "the server has only an old TLS: add sslProtocol=TLSv1 to the URL"
+	case strings.Contains(text, "krb5"):
+		return false, "outside Windows, integratedSecurity needs krb5.conf and a ticket, keytab or password, or else authenticationScheme=NTLM"
 	case strings.Contains(text, "no instance matching"):
 		return false, "the SQL Server Browser (UDP port 1434) did not give the instance's port: put the port in the URL"
 	}

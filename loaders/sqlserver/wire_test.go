@@ -147,6 +147,18 @@ func TestEveryWireForm(t *testing.T) {
 	}
 }
 
+func TestUndecodableTextIsPointedOut(t *testing.T) {
+	_, table := serve(t, func() tdstest.Reply {
+		return tdstest.Reply{
+			Columns: []tdstest.Column{{Name: "name", Type: unhex("e7 1400" + latin1)}},
+			Rows:    [][]byte{unhex("0200 3dd8"), unhex("0200 3ed8")},
+		}
+	})
+	if d := sourcetest.Read(t.Context(), sqlserver.Source(table)); d.Err != nil || len(d.Warnings) != 1 || !strings.Contains(d.Warnings[0], "CAST([name] AS") {
+		t.Errorf("got the warnings %q, error %v", d.Warnings, d.Err)
+	}
+}
+
 func TestTypesThatCannotBeCompared(t *testing.T) {
 	for info, advice := range map[string]string{
 		"62 491f0000":          "CAST([odd] AS <the type of its values>)",
