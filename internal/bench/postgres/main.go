@@ -8,6 +8,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -82,19 +83,19 @@ func bench(d *testserver.Database, rows, runs int) error {
 
 	var copies, comparisons []measurement
 	for range runs {
-		m, _, err := measure(0, "psql", "-X", "-o", os.DevNull, "-c", "COPY ledger TO STDOUT", d.URL)
+		m, _, err := measure(d.DB, 0, "psql", "-X", "-o", os.DevNull, "-c", "COPY ledger TO STDOUT", d.URL)
 		if err != nil {
 			return err
 		}
 		copies = append(copies, m)
-		m, output, err := measure(1, command, "run", "--format", "json", scenario)
+		m, output, err := measure(d.DB, 1, command, "run", "--format", "json", scenario)
 		if err = cmp.Or(err, checkAnswer(output, rows)); err != nil {
 			return err
 		}
 		comparisons = append(comparisons, m)
 	}
 	psql, ours := median(copies), median(comparisons)
-	fmt.Printf("| %d rows | time | client's CPU | peak memory |\n|---|--:|--:|--:|\n| psql's copy | %s |\n| sourcecompare | %s |\n", rows, psql, ours)
+	fmt.Printf("| %d rows | time | client's CPU | server's CPU | peak memory |\n|---|--:|--:|--:|--:|\n| psql's copy | %s |\n| sourcecompare | %s |\n", rows, psql, ours)
 	fmt.Printf("\nsourcecompare takes %.2f times as long (target: 1.5, in under 400 MB)\n", ours.wall.Seconds()/psql.wall.Seconds())
 	return nil
 }
@@ -135,16 +136,17 @@ func checkAnswer(output []byte, rows int) error {
 }
 
 type measurement struct {
-	wall, cpu time.Duration
-	megabytes float64
+	wall, cpu, serverCPU time.Duration
+	megabytes            float64
 }
 
 func (m measurement) String() string {
-	return fmt.Sprintf("%.2f s | %.2f s | %.0f MB", m.wall.Seconds(), m.cpu.Seconds(), m.megabytes)
+	return fmt.Sprintf("%.2f s | %.2f s | %.2f s | %.0f MB", m.wall.Seconds(), m.cpu.Seconds(), m.serverCPU.Seconds(), m.megabytes)
 }
 
 // measure runs a program that must end with the given status.
-func measure(status int, program string, args ...string) (measurement, []byte, error) {
+func measure(db *sql.DB, status int, program string, args ...string) (measurement, []byte, error) {
+	before := serverCPU(db)
 	forgetPeakMemory()
 	cmd := exec.Command(program, args...)
 	cmd.Stderr = os.Stderr
@@ -154,11 +156,22 @@ func measure(status int, program string, args ...string) (measurement, []byte, e
 	if state.ExitCode() != status {
 		return measurement{}, nil, errors.Join(fmt.Errorf("%s did not end with status %d:\n%s", filepath.Base(program), status, output), err)
 	}
-	m := measurement{time.Since(start), state.UserTime() + state.SystemTime(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1e6}
+	m := measurement{time.Since(start), state.UserTime() + state.SystemTime(), serverCPU(db) - before, float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1e6}
 	if runtime.GOOS != "darwin" {
 		m.megabytes *= 1024
 	}
 	return m, output, nil
+}
+
+// serverCPU is the time used by the server's processes that have ended, or 0
+// where there is no /proc.
+func serverCPU(db *sql.DB) time.Duration {
+	time.Sleep(200 * time.Millisecond) // for the last one to end
+	const query = `SELECT f[16]::bigint + f[17]::bigint
+		FROM string_to_array(pg_read_file('/proc/' || split_part(pg_read_file('postmaster.pid'), E'\n', 1) || '/stat'), ' ') f`
+	var ticks time.Duration
+	_ = db.QueryRow(query).Scan(&ticks)
+	return ticks * 10 * time.Millisecond
 }
 
 // forgetPeakMemory keeps Linux from counting this process's peak as a child's.
