@@ -11,6 +11,9 @@ import (
 	"github.com/sourcecompare/sourcecompare/internal/nearmiss"
 )
 
+// maxUnknown is the most unknown attributes of one object that are looked at.
+const maxUnknown = 200
+
 // nearMisses finds the unknown attributes in value that look like misspelt known ones.
 func nearMisses(s *jsonschema.Schema, value any, path []string) (findings []Finding) {
 	switch value := value.(type) {
@@ -22,12 +25,16 @@ func nearMisses(s *jsonschema.Schema, value any, path []string) (findings []Find
 			}
 		}
 	case map[string]any:
-		for key, attribute := range value {
+		names, unknown := slices.Sorted(maps.Keys(s.Properties)), 0
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			attribute := value[key]
 			if known := member(s, key); known != nil && s.Items == nil {
 				findings = append(findings, nearMisses(known, attribute, append(path, key))...)
 			} else if strings.HasPrefix(key, "_") { // the usual way to switch an attribute off
 				continue
-			} else if name := nearmiss.Of(key, slices.Sorted(maps.Keys(s.Properties))); name != "" {
+			} else if unknown++; unknown > maxUnknown {
+				continue
+			} else if name := nearmiss.Of(key, names); name != "" {
 				findings = append(findings, Finding{append(slices.Clone(path), key), NearMiss, name})
 			}
 		}

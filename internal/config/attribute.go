@@ -64,6 +64,15 @@ func (a attribute) items() (items []attribute) {
 	return items
 }
 
+// exceeds gives a fault to a list or object with more entries than the limit.
+func (a attribute) exceeds(limit int) bool {
+	if !a.present() || len(a.value.Items)+len(a.value.Fields) <= limit {
+		return false
+	}
+	a.faultf("has %d entries, and the limit is %d", len(a.value.Items)+len(a.value.Fields), limit)
+	return true
+}
+
 // each visits the attributes of an object that are not null.
 func (a attribute) each(visit func(key string, field attribute)) {
 	if a.is(hocon.Object) {

@@ -46,21 +46,63 @@ func (r *reader) expand(text string) (string, error) {
 	return out.String(), nil
 }
 
+// checkAgainstSchema gives each part the findings that are about it.
+func checkAgainstSchema(root, section attribute, scenarios []attribute, connections map[string]attribute) {
+	check := func(document any) []schema.Finding {
+		findings, err := schema.Check(document)
+		if err != nil {
+			root.faultf("%v", err)
+		}
+		return findings
+	}
+	// One scenario at a time, as the validator keeps much for every fault.
+	for _, a := range scenarios {
+		alone := map[string]any{"sourceCompare": map[string]any{"compareScenarios": []any{a.document(a.value)}}}
+		for _, finding := range check(alone) {
+			a.note(finding.Path[3:], finding)
+		}
+	}
+
+	document, _ := root.document(root.value).(map[string]any)
+	for _, name := range []string{"sourceCompare", "sourceLoad"} {
+		if name != section.at.Attribute {
+			delete(document, name)
+		} else if settings, ok := document[name].(map[string]any); ok && scenarios != nil {
+			delete(settings, "compareScenarios")
+		}
+	}
+	for _, finding := range check(document) {
+		switch path := finding.Path; {
+		case len(path) == 0:
+			hint := ""
+			if root.get("compareScenarios").present() {
+				hint = ", around compareScenarios"
+			}
+			root.faultf(`there is no section sourceCompare: add "sourceCompare": {"compareScenarios": [...]}%s`, hint)
+		case len(path) > 2 && path[1] == "connections":
+			connections[path[2]].note(path[3:], finding)
+		default:
+			root.note(path, finding)
+		}
+	}
+}
+
 // document prepares a value for the schema. Null attributes are absent, and
-// text that cannot be expanded stays as it is, for its getter to refuse.
+// text that cannot be expanded stays as it is, for its getter to refuse. What has
+// more than MaxColumns entries is cut: it is either data, or beyond a limit.
 func (r *reader) document(v *hocon.Value) any {
 	switch v.Kind {
 	case hocon.Object:
-		object := make(map[string]any, len(v.Fields))
-		for _, f := range v.Fields {
+		object := map[string]any{}
+		for _, f := range v.Fields[:min(len(v.Fields), MaxColumns)] {
 			if f.Value.Kind != hocon.Null {
 				object[f.Key] = r.document(f.Value)
 			}
 		}
 		return object
 	case hocon.List:
-		list := make([]any, len(v.Items))
-		for i, item := range v.Items {
+		list := make([]any, min(len(v.Items), MaxColumns))
+		for i, item := range v.Items[:len(list)] {
 			list[i] = r.document(item)
 		}
 		return list
@@ -92,6 +134,9 @@ func (a attribute) unresolved(skip func(*hocon.Value) bool) {
 
 // note reports a finding of the schema, whose path starts at the attribute.
 func (a attribute) note(path []string, finding schema.Finding) {
+	if len(a.Faults) > 10*maxNotes { // finding each place takes time, and few are shown
+		return
+	}
 	for _, step := range path {
 		if i, err := strconv.Atoi(step); err == nil && a.is(hocon.List) {
 			a = a.item(i)

@@ -194,6 +194,18 @@ func TestFaultsOfTheFile(t *testing.T) {
 	}
 }
 
+func TestLimits(t *testing.T) {
+	for want, f := range map[string]*File{
+		"compareScenarios: has 10001 entries": read("sourceCompare.compareScenarios = [" + strings.Repeat("{},", maxScenarios+1) + "]"),
+		"schema: has 20481 entries":           read("sourceCompare.compareScenarios = [{ schema = [" + strings.Repeat("{colName = a},", MaxColumns+1) + "] }]"),
+		"and at least":                        read("sourceCompare.compareScenarios = [{ labels = [" + strings.Repeat("[],", 5000) + "] }]"),
+	} {
+		if err := f.AllErr(); err == nil || !strings.Contains(err.Error(), want) || strings.Count(err.Error(), "\n") > maxNotes {
+			t.Errorf("got %.300v, want %q", err, want)
+		}
+	}
+}
+
 func TestSchemaFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "s.json")
 	text := "\uFEFF" + `{"type": "struct", "fields": [{"name": "price", "type": "decimal(9,2)", "nullable": true}]}`

@@ -106,7 +106,7 @@ func lines(notes []Note, scenario string) (out []string) {
 	notes = slices.Compact(notes)
 	for i, note := range notes {
 		if i == maxNotes {
-			return append(out, fmt.Sprintf("%s: and %d more", note.At.File, len(notes)-i))
+			return append(out, fmt.Sprintf("%s: and at least %d more", note.At.File, len(notes)-i))
 		}
 		parts := []string{note.At.String()}
 		if scenario != "" {

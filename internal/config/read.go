@@ -12,8 +12,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/sourcecompare/sourcecompare/internal/hocon"
-	"github.com/sourcecompare/sourcecompare/schema"
 )
+
+// maxScenarios is the most scenarios, or connections, in one config.
+const maxScenarios = 10_000
 
 // A reader holds what the parts of one config share.
 type reader struct {
@@ -64,6 +66,9 @@ func sectionOf(root attribute) attribute {
 func (r *reader) read(root attribute) {
 	f, section := r.file, sectionOf(root)
 
+	if section.get("compareScenarios").exceeds(maxScenarios) || section.get("connections").exceeds(maxScenarios) {
+		return
+	}
 	var scenarios []attribute
 	for i, item := range section.get("compareScenarios").items() {
 		s := &Scenario{At: Place{Pos: item.at.Pos}, Name: "#" + strconv.Itoa(i+1)}
@@ -89,34 +94,7 @@ func (r *reader) read(root attribute) {
 		root.unresolved(func(v *hocon.Value) bool { return claimed[v] })
 	}
 
-	document, _ := r.document(root.value).(map[string]any)
-	for _, name := range []string{"sourceCompare", "sourceLoad"} {
-		if name != section.at.Attribute {
-			delete(document, name)
-		}
-	}
-	findings, err := schema.Check(document)
-	if err != nil {
-		root.faultf("%v", err)
-	}
-	for _, finding := range findings {
-		switch path := finding.Path; {
-		case len(path) == 0:
-			hint := ""
-			if root.get("compareScenarios").present() {
-				hint = ", around compareScenarios"
-			}
-			root.faultf(`there is no section sourceCompare: add "sourceCompare": {"compareScenarios": [...]}%s`, hint)
-		case len(path) > 2 && path[1] == "compareScenarios":
-			i, _ := strconv.Atoi(path[2])
-			scenarios[i].note(path[3:], finding)
-		case len(path) > 2 && path[1] == "connections":
-			connections[path[2]].note(path[3:], finding)
-		default:
-			root.note(path, finding)
-		}
-	}
-
+	checkAgainstSchema(root, section, scenarios, connections)
 	for name, a := range connections {
 		readConnection(a, f.Connections[name])
 	}

@@ -32,6 +32,14 @@ func readScenario(a attribute, s *Scenario) {
 		return
 	}
 
+	if a.exceeds(MaxColumns) {
+		return
+	}
+	for _, list := range []string{"labels", "schema", "includeColumns", "excludeColumns", "aggregates", "groupBy"} {
+		if a.get(list).exceeds(MaxColumns) {
+			return
+		}
+	}
 	s.Description = a.get("description").text()
 	readOptions(a, &s.Options)
 	s.OptionsRead = !slices.ContainsFunc(s.Faults, func(n Note) bool {
@@ -111,15 +119,15 @@ func isPlain(c diff.Column) bool { return c == diff.Column{Name: c.Name} }
 // readColumns reads a scenario's schema. A column that is only listed is kept
 // too, so that it is an error for it to be missing.
 func readColumns(list attribute, o *diff.Options) {
-	positions := map[string]int{}
+	positions, isKey := map[string]int{}, map[string]bool{}
 	for _, a := range list.items() {
 		c := diff.Column{
 			Name: a.get("colName").text(), RightName: a.get("rightColName").text(), Tolerances: readTolerances(a),
 			Trim: a.get("trim").boolean(), CaseInsensitive: a.get("caseInsensitive").boolean(),
 			NullEqualsEmpty: a.get("nullEqualsEmpty").boolean(), Sensitive: a.get("isSensitive").boolean(),
 		}
-		if a.get("isUniqueKey").boolean() && !slices.Contains(o.Key, c.Name) {
-			o.Key = append(o.Key, c.Name)
+		if a.get("isUniqueKey").boolean() && !isKey[c.Name] {
+			o.Key, isKey[c.Name] = append(o.Key, c.Name), true
 		}
 		if a.get("isExclude").boolean() {
 			o.Exclude = append(o.Exclude, c.Name)

@@ -69,7 +69,9 @@ func readFiles(a attribute) *Files {
 		if !options.present() {
 			continue
 		}
-		f.Format = format
+		if f.Format = format; options.exceeds(MaxColumns) {
+			break
+		}
 		options.each(func(name string, option attribute) {
 			if strings.HasPrefix(name, "_") {
 				return
@@ -166,8 +168,7 @@ func readSchema(a attribute) *arrow.Schema {
 		}
 		return a.schemas[path]
 	}
-	if len(columns) > MaxColumns {
-		list.faultf("lists %d columns, and the limit is %d", len(columns), MaxColumns)
+	if list.exceeds(MaxColumns) {
 		return nil
 	}
 	var fields []arrow.Field

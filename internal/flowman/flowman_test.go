@@ -175,6 +175,7 @@ func TestFaults(t *testing.T) {
 		{`{}`, "a: b: c", "t.yml:2:1: this is not YAML"},
 		{`{}`, "password: *Sesame", "unknown anchor"},
 		{`{}`, aliases, "aliases stand for more"},
+		{`{}`, "a: [" + strings.Repeat("1,", 1_000_000) + "]", "the limit is 1000000"},
 		{`{}`, "a: &a [*a]", "nested more than 200"},
 	} {
 		_, err := actual(c[0], c[1])

@@ -14,9 +14,6 @@ import (
 	"github.com/sourcecompare/sourcecompare/internal/hocon"
 )
 
-// maxAliased is the most values that the aliases of one file may stand for.
-const maxAliased = 1 << 20
-
 var (
 	yamlLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 	// An unquoted password that starts with * reads as an alias.
@@ -26,6 +23,15 @@ var (
 // parse returns the documents of a YAML file. All scalars but null are text.
 func parse(path string, data []byte) (documents []*hocon.Value, fault *hocon.Error) {
 	text, _ := hocon.Decode(path, data)
+	// The decoder has no limit of its own. Every value follows one of these signs.
+	signs := 0
+	for _, sign := range []string{",", ":", "- ", "-\n", "-\r", "-\t", "[", "{", "?"} {
+		signs += strings.Count(text, sign)
+	}
+	if signs > hocon.MaxValues {
+		message := fmt.Sprintf("the file holds about %d values, and the limit is %d: put large data in a file of its own", signs, hocon.MaxValues)
+		return nil, &hocon.Error{Pos: hocon.Pos{File: path}, Message: message}
+	}
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	c := converter{path: path}
 	for c.fault == nil {
@@ -60,8 +66,8 @@ func (c *converter) convert(n *yaml.Node, depth int, inAlias bool) *hocon.Value 
 	case c.fault != nil:
 	case depth > hocon.MaxNesting:
 		c.fault = &hocon.Error{Pos: v.Pos, Message: fmt.Sprintf("values are nested more than %d deep", hocon.MaxNesting)}
-	case c.aliased > maxAliased:
-		c.fault = &hocon.Error{Pos: v.Pos, Message: fmt.Sprintf("the aliases stand for more than %d values", maxAliased)}
+	case c.aliased > hocon.MaxValues:
+		c.fault = &hocon.Error{Pos: v.Pos, Message: fmt.Sprintf("the aliases stand for more than %d values", hocon.MaxValues)}
 	case n.Kind == yaml.AliasNode:
 		return c.convert(n.Alias, depth+1, true)
 	case n.Kind == yaml.SequenceNode:

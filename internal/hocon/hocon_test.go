@@ -163,6 +163,7 @@ func TestRefusals(t *testing.T) {
 		{doubling("[1]", "${a%d} ${a%[2]d}"), "grow far beyond"},
 		{doubling("{}", "{l: ${a%d}, r: ${a%[2]d}}"), "grow far beyond"},
 		{chain.String(), "depend on one another"},
+		{"a = [" + strings.Repeat("1,", MaxValues) + "]", "more than 1000000 values"},
 		{strings.Repeat(" ", MaxSize+1), "larger than 16 MiB"},
 	} {
 		if _, err := answer("testdata/c.conf", c[0]); err == nil || !strings.Contains(err.Error(), c[1]) {

@@ -27,6 +27,7 @@ type loader struct {
 	open     []string // the chain of includes
 	bytes    int
 	includes int
+	values   int
 	warnings []*Error
 }
 

@@ -93,6 +93,10 @@ func tooDeep(pos Pos) error {
 	return errorf(pos, "objects and lists are nested more than %d deep", MaxNesting)
 }
 
+func tooMany(pos Pos) error {
+	return errorf(pos, "the config holds more than %d values, the limit: put large data in a file of its own", MaxValues)
+}
+
 func (p *parser) field(object *node, in scope) error {
 	start := p.pos()
 	key, err := p.path("a key")
@@ -102,7 +106,7 @@ func (p *parser) field(object *node, in scope) error {
 	if in.depth += len(key) - 1; in.depth > MaxNesting {
 		return tooDeep(start)
 	}
-	in.path = append(in.path, key...)
+	in.path, p.values = append(in.path, key...), p.values+len(key)-1
 	p.space()
 	appends := p.take("+=")
 	if !appends && !p.take(":") && !p.take("=") && p.peek() != '{' {
@@ -181,6 +185,9 @@ func (p *parser) value(in scope) (*node, error) {
 		}
 		if piece == nil {
 			break
+		}
+		if p.values++; p.values > MaxValues {
+			return nil, tooMany(piece.pos)
 		}
 		if len(pieces) > 0 {
 			last := pieces[len(pieces)-1]

@@ -56,10 +56,14 @@ func properties(path, text string, in scope) (*node, error) {
 		value *node
 	}
 	var entries []entry
+	values := 0
 	for p := range Properties(text) {
 		pos, keys := Pos{File: path, Line: p.Line, Column: 1}, strings.Split(p.Key, ".")
 		if in.depth+len(keys) > MaxNesting {
 			return nil, tooDeep(pos)
+		}
+		if values += len(keys); values > MaxValues {
+			return nil, tooMany(pos)
 		}
 		entries = append(entries, entry{keys, scalar(String, p.Value, pos)})
 	}

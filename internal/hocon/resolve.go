@@ -36,7 +36,7 @@ func (r *resolver) spend(work int, pos Pos) error {
 }
 
 func blowsUp(pos Pos) error {
-	return errorf(pos, "substitutions make the config grow far beyond %d MiB, the limit: look for a value that repeats others many times", MaxSize>>20)
+	return errorf(pos, "substitutions make the config grow far beyond its limits of %d MiB and %d values: look for a value that repeats others many times", MaxSize>>20, MaxValues)
 }
 
 func invalid(pos Pos, format string, args ...any) *Value {
@@ -46,14 +46,18 @@ func invalid(pos Pos, format string, args ...any) *Value {
 // measured fills in the size and height of a new value, and holds them to the limits.
 func (r *resolver) measured(v *Value) (*Value, error) {
 	v.size = valueCost + len(v.Text)
+	add := func(part *Value, key string) {
+		v.size, v.height = v.size+len(key)+part.size, max(v.height, part.height+1)
+		v.within = min(v.within+part.within+1, MaxValues+1)
+	}
 	for _, item := range v.Items {
-		v.size, v.height = v.size+item.size, max(v.height, item.height+1)
+		add(item, "")
 	}
 	for _, f := range v.Fields {
-		v.size, v.height = v.size+len(f.Key)+f.Value.size, max(v.height, f.Value.height+1)
+		add(f.Value, f.Key)
 	}
 	switch {
-	case v.size > r.budget:
+	case v.size > r.budget, v.within > MaxValues:
 		return nil, blowsUp(v.Pos)
 	case v.height > MaxNesting:
 		return nil, tooDeep(v.Pos)

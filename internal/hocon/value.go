@@ -17,6 +17,9 @@ const (
 	MaxSize = 16 << 20
 	// MaxNesting is the greatest depth of objects and lists.
 	MaxNesting = 200
+	// MaxValues is the most values in a config, as written and as resolved. Each
+	// takes a hundred times the memory of its shortest text.
+	MaxValues = 1_000_000
 )
 
 // Pos is a place in a file. Lines and columns count from 1, in characters.
@@ -70,8 +73,10 @@ type Value struct {
 	Kind Kind
 	// sealed marks an object that replaced a non-object, and so hides what lay below.
 	sealed bool
-	// height and size measure the value with its shared parts written out.
+	// height, within and size measure the value with its shared parts written
+	// out: its depth, the values within it, and their bytes.
 	height int16
+	within int32
 	size   int
 
 	Pos Pos

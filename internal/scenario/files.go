@@ -17,10 +17,6 @@ import (
 
 func (b builder) files(s config.Source) source.Source {
 	f := s.Files
-	opts := []loaders.Option{loaders.Schema(s.Schema), loaders.TimeZone(s.Zone)}
-	for _, option := range f.Options {
-		opts = append(opts, loaders.With(option.Name, option.Value))
-	}
 	switch f.Format {
 	case "hudi":
 		for _, option := range f.Options {
@@ -30,30 +26,29 @@ func (b builder) files(s config.Source) source.Source {
 		}
 		return hudi.Table(f.Path, hudi.TimeZone(s.Zone))
 	case "parquet":
-		return loaders.Parquet(f.Path, opts...)
+		return loaders.Parquet(f.Path, loaders.TimeZone(s.Zone))
 	case "csv":
-		b.checkOptions(s, csvread.CheckOptions, csvread.OptionNames())
-		return loaders.CSV(f.Path, opts...)
+		return loaders.CSV(f.Path, b.textOptions(s, csvread.CheckOptions, csvread.OptionNames())...)
 	case "json":
-		b.checkOptions(s, jsonread.CheckOptions, jsonread.OptionNames())
-		return loaders.JSON(f.Path, opts...)
+		return loaders.JSON(f.Path, b.textOptions(s, jsonread.CheckOptions, jsonread.OptionNames())...)
 	}
 	return nil // the lack of a format is a fault already
 }
 
-// checkOptions puts the faults that a reader finds at the options they concern,
-// and warns of names that look misspelt.
-func (b builder) checkOptions(s config.Source, check func(map[string]string) error, known []string) {
+// textOptions puts the faults that a reader finds at the options they concern.
+// It warns of names that look misspelt and drops them, or the reader would too.
+func (b builder) textOptions(s config.Source, check func(map[string]string) error, known []string) []loaders.Option {
+	opts := []loaders.Option{loaders.Schema(s.Schema), loaders.TimeZone(s.Zone)}
 	values, places := map[string]string{}, map[string]config.Place{}
 	for _, option := range s.Files.Options {
 		name := strings.ToLower(option.Name)
-		values[name], places[name] = option.Value, option.At
-		if slices.ContainsFunc(known, func(k string) bool { return strings.EqualFold(k, name) }) {
-			continue
+		if !slices.ContainsFunc(known, func(k string) bool { return strings.EqualFold(k, name) }) {
+			if meant := nearmiss.Of(name, known); meant != "" {
+				b.Warnf(option.At, "is unknown and has no effect: did you mean %s?", meant)
+				continue
+			}
 		}
-		if meant := nearmiss.Of(name, known); meant != "" {
-			b.Warnf(option.At, "is unknown and has no effect: did you mean %s?", meant)
-		}
+		values[name], places[name], opts = option.Value, option.At, append(opts, loaders.With(name, option.Value))
 	}
 	for _, err := range split(check(values)) {
 		at := s.At
@@ -64,4 +59,5 @@ func (b builder) checkOptions(s config.Source, check func(map[string]string) err
 		}
 		b.Fault(at, err)
 	}
+	return opts
 }
