@@ -212,14 +212,20 @@ func (c *call) prepare(f *function) {
 	f.checkArguments(c.Pos, c.name, known)
 	params := strings.Fields(f.takes)
 	for i := 0; i < max(len(c.args), len(params)); i++ {
-		param, fallback, optional := strings.Cut(strings.TrimRight(params[min(i, len(params)-1)], "?*"), "=")
+		param, fallback, optional := defaultOf(params[min(i, len(params)-1)])
 		if i == len(c.args) && optional {
-			text, _ := strconv.Unquote(`"` + fallback + `"`) // the table's own
-			c.args = append(c.args, c.cast(c.text(text), namedType(param)))
+			c.args = append(c.args, c.cast(c.text(fallback), namedType(param)))
 		} else if i < len(c.args) {
 			c.args[i] = c.convert(i, param)
 		}
 	}
+}
+
+// defaultOf splits a parameter into its type and its default, in which Go's escapes count.
+func defaultOf(param string) (typ, fallback string, ok bool) {
+	typ, fallback, ok = strings.Cut(strings.TrimRight(param, "?*"), "=")
+	fallback, _ = strconv.Unquote(`"` + fallback + `"`) // the table's own
+	return typ, fallback, ok
 }
 
 var namedKinds = map[string]scalar.Kind{

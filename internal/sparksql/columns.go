@@ -181,7 +181,7 @@ func (c column) field(at syntax.Pos) arrow.Field {
 		at.Refuse("column %q, an array from collect_set, whose order Spark leaves open; wrap it in sort_array", c.name)
 	}
 	if c.typ.Has(func(t scalar.Type) bool { return t.Kind == scalar.Opaque }) {
-		at.Refuse("computing column %q of type %s, which Spark lacks", c.name, c.typ)
+		at.Refuse("computing column %q of type %s", c.name, c.typ)
 	}
 	return arrow.Field{Name: c.name, Type: arrowType(c.typ), Nullable: true}
 }

@@ -51,8 +51,8 @@ func datePart(part func(time.Time) int) scalar.Kernel {
 }
 
 func (c *call) addDays(sign int64) expr {
-	if days := c.args[1]; !days.typ.Integral() && days.typ.Kind != scalar.Void && (days.typ.Kind != scalar.String || days.constant == nil) {
-		c.Fail("%s needs a whole number of days, not %s", c.name, days.typ)
+	if days := c.args[1]; days.typ.Kind > scalar.Int && (days.typ.Kind != scalar.String || days.constant == nil) {
+		c.Fail("%s needs its days as an INT, not %s", c.name, days.typ)
 	}
 	c.args[1] = c.convert(1, "int")
 	return c.compute(dateType, func(v []value) value { return scalar.Integer(scalar.Wrap(v[0].I+sign*v[1].I, 32)) })

@@ -27,8 +27,13 @@ func (t *translator) expr(x syntax.Expr, s *scope) expr {
 	case *syntax.Cast:
 		return t.explicitCast(t.expr(x.X, s), x.Type, x.Try)
 	case *syntax.Subquery:
-		return t.subquery(x, s)
+		return t.settled(x, t.subquery(x, s), s)
 	case *syntax.Call:
+		if x.Name == "not" && len(x.Args) == 1 {
+			if in, ok := x.Args[0].(*syntax.Subquery); ok {
+				return t.settled(in, t.call("not", t.subquery(in, s)), s)
+			}
+		}
 		return t.callNode(x, s)
 	case *syntax.Star:
 		t.Fail("* can't be used here")
@@ -69,6 +74,15 @@ func (t *translator) subquery(x *syntax.Subquery, s *scope) expr {
 		}
 	}
 	return t.term(booleanType, "(("+joinSQL(left, ", ")+") IN (SELECT "+joinSQL(right, ", ")+" FROM "+r.from+"))")
+}
+
+// settled turns NULL into FALSE for IN and NOT IN with a subquery, as Spark does
+// outside of a filter. In a filter, the two come to the same.
+func (t *translator) settled(x *syntax.Subquery, e expr, s *scope) expr {
+	if x.Left == nil || s.block != nil && (s.block.barred == "WHERE" || s.block.barred == "ON") {
+		return e
+	}
+	return t.native(booleanType, "coalesce($1, FALSE)", e)
 }
 
 // wholeNumber returns the value of an expression that must be a constant integer.

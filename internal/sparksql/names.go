@@ -20,19 +20,19 @@ func (t *translator) itemName(x syntax.Expr, s *scope) string {
 			return t.itemName(name, s)
 		}
 	}
-	return displayName(x)
+	return t.displayName(x)
 }
 
 // displayName spells an expression as Spark does in the names of columns. It
 // has the common forms; a column whose name matters should have an alias.
-func displayName(x syntax.Expr) string {
+func (t *translator) displayName(x syntax.Expr) string {
 	switch x := x.(type) {
 	case *syntax.Name:
 		return x.Parts[len(x.Parts)-1]
 	case *syntax.Star:
 		return "1"
 	case *syntax.Field:
-		return displayName(x.X) + "." + x.Name
+		return t.displayName(x.X) + "." + x.Name
 	case *syntax.Literal:
 		return literalName(x)
 	case *syntax.Cast:
@@ -40,9 +40,9 @@ func displayName(x syntax.Expr) string {
 		if x.Try {
 			name = "TRY_CAST("
 		}
-		return name + displayName(x.X) + " AS " + x.Type.String() + ")"
+		return name + t.displayName(x.X) + " AS " + x.Type.String() + ")"
 	case *syntax.Call:
-		return callName(x)
+		return t.callName(x)
 	case *syntax.Lambda:
 		return "lambdafunction()"
 	}
@@ -62,10 +62,10 @@ func literalName(l *syntax.Literal) string {
 	return text(l.Value).S
 }
 
-func callName(c *syntax.Call) string {
+func (t *translator) callName(c *syntax.Call) string {
 	args := make([]string, len(c.Args))
 	for i, a := range c.Args {
-		if args[i] = displayName(a); len(args[i]) > 1000 {
+		if args[i] = t.displayName(a); len(args[i]) > 1000 {
 			return c.Name + "(...)"
 		}
 	}
@@ -85,6 +85,10 @@ func callName(c *syntax.Call) string {
 		return "(- " + args[0] + ")"
 	case name == "ISNULL":
 		return "(" + args[0] + " IS NULL)"
+	case name == "ISNOTNULL":
+		return "(" + args[0] + " IS NOT NULL)"
+	case name == "LIKE":
+		return strings.Join(args, " LIKE ")
 	case name == "IF":
 		return "(IF(" + strings.Join(args, ", ") + "))"
 	case name == "IN":
@@ -104,6 +108,11 @@ func callName(c *syntax.Call) string {
 		return "(" + strings.Join(args, " "+c.Name+" ") + ")"
 	case c.Distinct:
 		args[0] = "DISTINCT " + args[0]
+	}
+	for i, param := range strings.Fields(t.catalog[c.Name].takes) {
+		if _, fallback, ok := defaultOf(param); ok && i >= len(args) {
+			args = append(args, fallback)
+		}
 	}
 	return c.Name + "(" + strings.Join(args, ", ") + ")"
 }

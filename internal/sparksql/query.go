@@ -55,6 +55,9 @@ func ParseCondition(condition, placeholder string) (*Query, error) {
 	return checked(statement, placeholder)
 }
 
+// Condition returns the tree of a query that came from [ParseCondition].
+func (q *Query) Condition() syntax.Expr { return q.statement.Query.Body.(*syntax.Select).Where }
+
 func checked(statement *syntax.Statement, placeholder string) (_ *Query, err error) {
 	defer syntax.Catch(&err)
 	known := map[string]bool{strings.ToLower(placeholder): true}
@@ -85,6 +88,8 @@ type Plan struct {
 	Columns []int
 	// Functions are those that the SQL calls.
 	Functions []scalar.Function
+	// Passes is how often the query names its source.
+	Passes int
 
 	result relation
 }
@@ -112,9 +117,9 @@ func (q *Query) Translate(schema *arrow.Schema, warnf func(format string, args .
 			p.Columns = append(p.Columns, c.kept.position)
 		}
 	}
-	if !t.readsSource {
+	if t.passes == 0 {
 		warnf(UnreadWarning, q.placeholder)
 	}
-	p.Schema, p.Functions = arrow.NewSchema(fields, nil), t.kernels
+	p.Schema, p.Functions, p.Passes = arrow.NewSchema(fields, nil), t.kernels, t.passes
 	return p, nil
 }

@@ -57,10 +57,7 @@ func (t *translator) query(q *syntax.Query, s *scope) relation {
 	if body, ok := q.Body.(*syntax.Select); ok {
 		r = t.selectBlock(body, q, s)
 	} else {
-		r = t.relation(q.Body, s)
-		if len(q.Order) > 0 || q.Limit != nil || q.Offset != nil {
-			r = t.derive(r.columns, "FROM "+r.from+t.orderAndLimit(q, r.columns, s.with(r.columns)))
-		}
+		r = t.finish(t.relation(q.Body, s), false, q, s)
 	}
 	if with != nil {
 		r.from = t.spend("(WITH " + strings.Join(with, ", ") + " SELECT * FROM " + r.from + ")")
@@ -112,7 +109,7 @@ func (t *translator) table(n *syntax.Table, s *scope) relation {
 	if !strings.EqualFold(n.Name, t.placeholder) {
 		noTable(n, t.placeholder)
 	}
-	t.readsSource = true
+	t.passes++
 	columns := make([]column, t.schema.NumFields())
 	for i, f := range t.schema.Fields() {
 		columns[i] = column{expr: expr{kept: &kept{"i" + strconv.Itoa(i), f, i}}, qualifier: n.Name, name: f.Name}
@@ -210,8 +207,11 @@ func (t *translator) values(n *syntax.Values, s *scope) relation {
 }
 
 func (t *translator) join(n *syntax.Join, s *scope) relation {
-	left, right := t.relation(n.Left, s), t.relation(n.Right, s)
-	using := n.Using
+	left, keyword, rightScope := t.relation(n.Left, s), "JOIN", s
+	if n.Lateral {
+		keyword, rightScope = "JOIN LATERAL", s.with(left.columns)
+	}
+	right, using := t.relation(n.Right, rightScope), n.Using
 	if n.Natural {
 		other := &scope{columns: right.columns}
 		using = slices.DeleteFunc(columnNames(left.columns), func(name string) bool { return other.match("", name) == nil })
@@ -241,7 +241,7 @@ func (t *translator) join(n *syntax.Join, s *scope) relation {
 	if n.Kind == "SEMI" || n.Kind == "ANTI" {
 		columns = columns[:len(left.columns)]
 	}
-	from := fmt.Sprintf("(%s %s JOIN %s ON %s)", left.from, n.Kind, right.from, joinSQL(conditions, " AND "))
+	from := fmt.Sprintf("(%s %s %s %s ON %s)", left.from, n.Kind, keyword, right.from, joinSQL(conditions, " AND "))
 	return relation{from: t.spend(from), columns: append(shared, columns...)}
 }
 
@@ -267,7 +267,7 @@ func (t *translator) pivot(n *syntax.Pivot, s *scope) relation {
 		for _, aggregate := range n.Aggregates {
 			name := cmp.Or(strings.Join(item.Names, ""), label.S, "null")
 			if len(n.Aggregates) > 1 {
-				name += "_" + cmp.Or(strings.Join(aggregate.Names, ""), displayName(aggregate.X))
+				name += "_" + cmp.Or(strings.Join(aggregate.Names, ""), t.displayName(aggregate.X))
 			}
 			inner.block = &block{filter: t.call("<=>", key, v).sql}
 			cell := t.expr(aggregate.X, inner)

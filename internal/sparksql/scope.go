@@ -165,6 +165,8 @@ func (t *translator) star(star *syntax.Star, s *scope) []column {
 			columns = append(columns, column{expr: t.fieldAt(e, i), name: name})
 		}
 	}
+	isShown := func(c column) int { return int(scalar.Bool(!c.hidden).I) }
+	slices.SortStableFunc(columns, func(a, b column) int { return isShown(a) - isShown(b) }) // USING columns come first
 	for i := range columns {
 		columns[i].hidden = false
 	}

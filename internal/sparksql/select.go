@@ -66,16 +66,13 @@ func (t *translator) selectBlock(n *syntax.Select, q *syntax.Query, outer *scope
 		if columns[i] = item.column; s.block.keys != nil {
 			columns[i].expr = grouped(item.expr, s.block.keys, n.Sets != nil)
 		}
-		if n.Distinct && generator == nil {
-			columns[i].expr = t.groupable(columns[i].expr)
-		}
 	}
 	if generator != nil || n.Distinct {
 		r := t.derive(columns, rest)
 		if generator != nil {
 			r = generator.expand(t, r)
 		}
-		return t.finish(r, n.Distinct, q, columns, s)
+		return t.finish(r, n.Distinct, q, outer)
 	}
 	tail := t.orderAndLimit(q, columns, s.with(columns))
 	r := t.derive(columns, rest+tail)
@@ -85,7 +82,7 @@ func (t *translator) selectBlock(n *syntax.Select, q *syntax.Query, outer *scope
 }
 
 // finish applies DISTINCT, ORDER BY and LIMIT to rows whose select list is done.
-func (t *translator) finish(r relation, distinct bool, q *syntax.Query, items []column, s *scope) relation {
+func (t *translator) finish(r relation, distinct bool, q *syntax.Query, outer *scope) relation {
 	if distinct {
 		for i := range r.columns {
 			r.columns[i].expr = t.groupable(r.columns[i].expr)
@@ -93,15 +90,7 @@ func (t *translator) finish(r relation, distinct bool, q *syntax.Query, items []
 		list, columns := t.project(r.columns)
 		r = relation{from: "(SELECT DISTINCT " + list + " FROM " + r.from + ")", columns: columns}
 	}
-	// ORDER BY sees only the result, though by the input's names too.
-	var renamed []column
-	for _, c := range s.columns {
-		if i := slices.IndexFunc(items, func(item column) bool { return item.sql == c.sql }); len(q.Order) > 0 && i >= 0 && len(items) == len(r.columns) {
-			c.expr = r.columns[i].expr
-			renamed = append(renamed, c)
-		}
-	}
-	if tail := t.orderAndLimit(q, r.columns, s.parent.parent.with(renamed).with(r.columns).barring("this ORDER BY")); tail != "" {
+	if tail := t.orderAndLimit(q, r.columns, outer.with(r.columns).barring("this ORDER BY")); tail != "" {
 		return t.derive(r.columns, "FROM "+r.from+tail)
 	}
 	return r

@@ -102,6 +102,7 @@ var timestampFunctions = []function{
 			return scalar.Exact(total, ok && fits)
 		})
 	}},
+	{names: "make_interval", takes: "int=0 int=0 int=0 int=0 int=0 int=0 number?", build: makeInterval},
 	{names: "timestampadd", takes: "string bigint timestamp", build: func(c *call) expr {
 		months, micros := c.timeUnit()
 		return c.compute(timestampType, func(v []value) value {

@@ -60,8 +60,8 @@ type translator struct {
 	kernelNames map[string]string
 	names, work int
 	// lambdas is how many surround the expression in hand.
-	lambdas     int
-	readsSource bool
+	lambdas int
+	passes  int
 }
 
 func newTranslator(schema *arrow.Schema, placeholder string, warnf func(string, ...any)) *translator {
@@ -247,7 +247,7 @@ func packSQL(fields []expr) string {
 func (t *translator) sqlType(typ scalar.Type) string {
 	switch typ.Kind {
 	case scalar.Opaque:
-		t.Refuse("computing with a value of type %s, which Spark lacks", typ)
+		t.Refuse("computing with a value of type %s", typ)
 	case scalar.Decimal:
 		return typ.String()
 	case scalar.Array, scalar.Map:

@@ -15,7 +15,9 @@ import (
 	"strings"
 
 	"github.com/sourcecompare/sourcecompare/internal/origin"
+	"github.com/sourcecompare/sourcecompare/internal/pushdown"
 	"github.com/sourcecompare/sourcecompare/internal/sparksql"
+	"github.com/sourcecompare/sourcecompare/internal/sqlread"
 	"github.com/sourcecompare/sourcecompare/source"
 )
 
@@ -55,7 +57,8 @@ func SQL(src source.Source, sql string, opts ...Option) source.Source {
 	return &querySource{src, newStatement(sql, opts)}
 }
 
-// Where returns the rows of src for which a Spark SQL condition is true.
+// Where returns the rows of src for which a Spark SQL condition is true. On a
+// database, plain comparisons are also sent to the server, to fetch fewer rows.
 func Where(src source.Source, condition string) source.Source {
 	return &querySource{src, newCondition(condition)}
 }
@@ -170,6 +173,12 @@ func (q *querySource) Open(ctx context.Context, env source.Env) (source.Reader, 
 	}
 	if plan.Columns != nil {
 		return newColumnReader(in, plan.Schema, plan.Columns), nil
+	}
+	// Only the first pass is restricted, so a subquery must not make another.
+	if server, ok := in.unread.(*sqlread.Reader); ok && q.isCondition && plan.Passes == 1 {
+		if condition := pushdown.Condition(parsed.Condition(), server); condition != "" {
+			server.Restrict(condition)
+		}
 	}
 	return q.openPlan(in, plan)
 }

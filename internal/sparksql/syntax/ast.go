@@ -209,11 +209,12 @@ type (
 	// A Join has the Kind INNER, LEFT, RIGHT, FULL, SEMI or ANTI.
 	Join struct {
 		Pos
-		Kind        string
-		Natural     bool
-		Left, Right Relation
-		On          Expr
-		Using       []string
+		Kind string
+		// Lateral lets Right use the columns of Left.
+		Natural, Lateral bool
+		Left, Right      Relation
+		On               Expr
+		Using            []string
 	}
 	// A LateralView adds the rows of a generator to each row of Input.
 	LateralView struct {

@@ -73,7 +73,10 @@ func (p *parser) predicate(x Expr) Expr {
 		negated = p.accept("NOT")
 		switch {
 		case p.accept("NULL"), p.accept("UNKNOWN"):
-			x = p.op(at, "isnull", x)
+			if negated {
+				return p.op(at, "isnotnull", x)
+			}
+			return p.op(at, "isnull", x)
 		case p.is("TRUE", "FALSE"):
 			x = p.op(at, "<=>", x, p.primary())
 		case p.accept("DISTINCT", "FROM"):

@@ -6,7 +6,7 @@ func (p *parser) from() Relation {
 	for p.is(",") {
 		p.descend()
 		// In "a, b JOIN c" Spark joins a to b first.
-		r = p.joins(&Join{Pos: p.next().Pos, Kind: "INNER", Left: r, Right: p.tableTerm()})
+		r = p.joins(&Join{Pos: p.next().Pos, Kind: "INNER", Left: r, Lateral: p.accept("LATERAL"), Right: p.tableTerm()})
 	}
 	for p.is("LATERAL") {
 		p.descend()
@@ -59,7 +59,7 @@ func (p *parser) join(left Relation) Relation {
 		p.accept("OUTER")
 	}
 	p.expect("JOIN")
-	j.Right = p.tableTerm()
+	j.Lateral, j.Right = p.accept("LATERAL"), p.tableTerm()
 	switch {
 	case j.Natural:
 	case p.accept("ON"):
@@ -80,8 +80,6 @@ func (p *parser) tableTerm() Relation {
 		p.expect(")")
 	case p.is("VALUES"):
 		r = p.values()
-	case p.is("LATERAL"):
-		t.Refuse("a LATERAL subquery or function; LATERAL VIEW works")
 	case t.kind == word && p.peek(1).key == "(":
 		r = &LateralView{Pos: t.Pos, Generator: p.call()}
 	default:

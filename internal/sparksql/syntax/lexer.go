@@ -32,6 +32,7 @@ type token struct {
 
 var (
 	numberPattern = regexp.MustCompile(`^(?i)(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?(?:bd|[lsydf])?`)
+	variable      = regexp.MustCompile(`\$\{\S+?\}`)
 	symbols       = strings.Fields("<=> >>> <> != !< !> <= >= == || |> :: -> => << >> ( ) [ ] , . ; + - * / % = < > ! ~ & | ^ :")
 )
 
@@ -68,6 +69,10 @@ func tokenize(sql, placeholder string) []token {
 	l := lexer{rest: sql, pos: Pos{1, 1}}
 	if !utf8.ValidString(sql) {
 		l.pos.Fail("the query is not valid UTF-8")
+	}
+	if at := variable.FindStringIndex(sql); at != nil {
+		l.take(at[0])
+		l.pos.Refuse("%.40s, which Spark would replace with one of its variables", sql[at[0]:at[1]])
 	}
 	var tokens []token
 	var open []int

@@ -161,8 +161,12 @@ func (p *parser) query() *Query {
 	if p.accept("ORDER", "BY") {
 		q.Order = commaList(p, p.sort)
 	}
-	if p.is("SORT", "CLUSTER", "DISTRIBUTE") {
-		p.peek(0).Refuse("%s BY, whose effect depends on a cluster's partitions", p.peek(0).key)
+	// The rest only arranges a cluster's partitions, and here there is one.
+	if q.Order == nil && p.accept("DISTRIBUTE", "BY") {
+		commaList(p, p.expr)
+	}
+	if q.Order == nil && (p.accept("SORT", "BY") || p.accept("CLUSTER", "BY")) {
+		q.Order = commaList(p, p.sort)
 	}
 	if s, ok := q.Body.(*Select); ok {
 		p.windows(s)

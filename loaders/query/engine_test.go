@@ -1,0 +1,213 @@
+//go:build cgo
+
+package query_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/sourcecompare/sourcecompare/loaders/query"
+	"github.com/sourcecompare/sourcecompare/source"
+)
+
+func inBothDialects(t *testing.T, test func(*testing.T, query.Option)) {
+	t.Run("spark", func(t *testing.T) { test(t, nil) })
+	t.Run("duckdb", func(t *testing.T) { test(t, query.DuckDB()) })
+}
+
+// numbers is a source of so many rows, with a number n and some text.
+func numbers(t *testing.T, rows int) source.Source {
+	return query.SQL(orders(t), fmt.Sprintf("SELECT n, md5(n::VARCHAR) AS s FROM range(%d) t(n)", rows), query.DuckDB())
+}
+
+func TestRowsKeepTheirOrder(t *testing.T) {
+	inBothDialects(t, func(t *testing.T, dialect query.Option) {
+		got := mustRead(t, query.SQL(numbers(t, 60_000), "SELECT n + 1 AS m FROM <SOURCE> WHERE n % 3 = 0", dialect))
+		if len(got.rows) != 20_000 {
+			t.Fatalf("got %d rows", len(got.rows))
+		}
+		for i, row := range got.rows {
+			if row[0] != int64(3*i+1) {
+				t.Fatalf("row %d is %v", i, row)
+			}
+		}
+	})
+}
+
+func TestOnlyUsedColumnsAreRead(t *testing.T) {
+	inBothDialects(t, func(t *testing.T, dialect query.Option) {
+		for _, c := range []struct {
+			columns    []int
+			rows, read string
+		}{{[]int{1}, "[[6]]", "[[0 2]]"}, {[]int{}, "[[]]", "[[0]]"}} {
+			src, logged := &spy{Source: orders(t)}, ""
+			env := source.Env{OnSQL: func(sql string, _ time.Duration) { logged += sql }}
+			r, err := query.SQL(src, "SELECT upper(code) AS c, qty + 1 AS q FROM <SOURCE> WHERE id = 1 -- one", dialect).Open(t.Context(), env)
+			if err == nil {
+				r, err = source.Select(r, c.columns)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			got, err := drain(r)
+			if err = errors.Join(err, r.Close()); err != nil || got.String() != c.rows || fmt.Sprint(src.projected) != c.read || src.open != 0 {
+				t.Errorf("got %v and %v from the columns %v, with %d readers left open", got, err, src.projected, src.open)
+			}
+			if !strings.Contains(logged, "WHERE") {
+				t.Errorf("the log has %q", logged)
+			}
+		}
+	})
+}
+
+func TestASourcesErrorIsNeverAShortTable(t *testing.T) {
+	inBothDialects(t, func(t *testing.T, dialect query.Option) {
+		for _, sql := range []string{
+			"SELECT n FROM <SOURCE>", "SELECT n FROM <SOURCE> WHERE n > 5", "SELECT count(*) AS c FROM <SOURCE>",
+			"SELECT a.n FROM <SOURCE> a JOIN <SOURCE> b ON a.n = b.n + 1", "SELECT n FROM <SOURCE> ORDER BY s LIMIT 1",
+		} {
+			for _, end := range []error{errors.New("connection lost"), fmt.Errorf("cut short: %w", io.EOF)} {
+				src := &spy{Source: numbers(t, 10_000), end: end}
+				if _, err := read(t.Context(), query.SQL(src, sql, dialect), source.Env{}); !errors.Is(err, end) || src.open != 0 {
+					t.Errorf("%s: got the error %v, with %d readers left open", sql, err, src.open)
+				}
+			}
+		}
+	})
+}
+
+func TestAFaultInALateRowIsAnError(t *testing.T) {
+	_, err := read(t.Context(), query.SQL(numbers(t, 300_000), "SELECT element_at(array(1), 299999 - n) FROM <SOURCE>"), source.Env{})
+	wantError(t, err, "query: an index is 0")
+	_, err = read(t.Context(), query.SQL(numbers(t, 300_000), "SELECT CAST(if(n < 299999, '1', 'x') AS INT) FROM <SOURCE>", query.DuckDB()), source.Env{})
+	wantError(t, err, "query: Conversion Error")
+}
+
+func TestCancelling(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	_, err := read(ctx, query.SQL(orders(t), "SELECT sum(a.id * b.id) FROM range(10000000) a, range(10000000) b"), source.Env{})
+	if !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSpilling(t *testing.T) {
+	sorted, dir := query.SQL(numbers(t, 1_500_000), "SELECT s, n FROM <SOURCE> ORDER BY s"), t.TempDir()
+	r, err := sorted.Open(t.Context(), source.Env{MemoryLimit: 1, TempDir: dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	batch, err := r.Next()
+	if err != nil {
+		t.Fatal(err)
+	}
+	batch.Release()
+	during, _ := os.ReadDir(dir)
+	if err := r.Close(); err != nil {
+		t.Error(err)
+	}
+	if after, _ := os.ReadDir(dir); len(during) == 0 || len(after) != 0 {
+		t.Errorf("the temporary directory held %v, and then %v", during, after)
+	}
+	missing := filepath.Join(dir, "no", "such")
+	_, err = read(t.Context(), sorted, source.Env{MemoryLimit: 1, TempDir: missing})
+	wantError(t, err, missing, "writable temporary directory")
+}
+
+func TestAQueryReachesOnlyItsSource(t *testing.T) {
+	dir := t.TempDir()
+	file, written := filepath.Join(dir, "other.csv"), filepath.Join(dir, "written")
+	if err := os.WriteFile(file, []byte("a\n1\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for sql, part := range map[string]string{
+		"SELECT * FROM read_csv('" + file + "')":  "its source and nothing else",
+		"SELECT * FROM read_text('" + file + "')": "its source and nothing else",
+		"SELECT * FROM glob('" + dir + "/*')":     "its source and nothing else",
+		"SELECT * FROM '" + file + "'":            "only its source",
+		"COPY <SOURCE> TO '" + written + "'":      "one SELECT",
+		"ATTACH '" + written + "'":                "one SELECT",
+		"SET enable_external_access = true":       "one SELECT",
+		"SELECT 1; SELECT 2":                      "one SELECT",
+		"-- nothing":                              "one SELECT",
+		"SELECT ?":                                "no parameters",
+		"SELECT " + strings.Repeat("(", 100_000):  "nested more than 200",
+	} {
+		_, err := read(t.Context(), query.SQL(orders(t), sql, query.DuckDB()), source.Env{})
+		wantError(t, err, part)
+	}
+	if _, err := os.Stat(written); err == nil {
+		t.Error("a file was written")
+	}
+	settings := "SELECT list(value) FROM duckdb_settings() WHERE name IN ('enable_external_access', 'autoinstall_known_extensions', 'autoload_known_extensions')"
+	if got := mustRead(t, query.SQL(orders(t), settings, query.DuckDB())); got.String() != "[[[false false false]]]" {
+		t.Errorf("the settings are %v", got)
+	}
+}
+
+func TestDuckDBDialect(t *testing.T) {
+	sql := `SELECT '<SOURCE>' AS "<SOURCE>s", $$'<SOURCE>$$, 7 // 2, <SOURCE>.qty FROM <SOURCE> /* it's */ QUALIFY row_number() OVER (ORDER BY id) = 1; -- end`
+	if got := mustRead(t, query.SQL(orders(t), sql, query.DuckDB())); got.String() != "[[<SOURCE> '<SOURCE> 3 5]]" || got.schema.Field(0).Name != "<SOURCE>s" {
+		t.Errorf("got %v of %v", got, got.schema)
+	}
+	wantError(t, query.Check("SELEC 1", query.DuckDB()), "syntax error")
+	wantError(t, query.Check("FROM orders", query.DuckDB()), `no table "orders"`)
+}
+
+func TestOnlyColumnsThatPassThroughKeepTheirTraits(t *testing.T) {
+	inBothDialects(t, func(t *testing.T, dialect query.Option) {
+		for sql, want := range map[string]source.Meaning{
+			"SELECT code AS c FROM (SELECT * FROM <SOURCE> WHERE id > 0) t":                  source.Char,
+			"WITH t AS (SELECT code, id FROM <SOURCE>) SELECT b.* FROM t a JOIN t b ON true": source.Char,
+			"SELECT code FROM <SOURCE> GROUP BY code UNION SELECT code FROM <SOURCE>":        source.Char,
+			"SELECT code FROM (SELECT upper(code) AS code FROM <SOURCE>) t":                  source.Plain,
+			"SELECT code FROM <SOURCE> UNION ALL SELECT 'x '":                                source.Plain,
+		} {
+			if got := source.TraitsOf(mustRead(t, query.SQL(orders(t), sql, dialect)).schema.Field(0)).Meaning; got != want {
+				t.Errorf("%s: got %q, want %q", sql, got, want)
+			}
+		}
+		if f := mustRead(t, query.SQL(orders(t), "SELECT b.id FROM <SOURCE> a LEFT JOIN <SOURCE> b ON false", dialect)).schema.Field(0); !f.Nullable {
+			t.Errorf("an outer join gave %v", f)
+		}
+	})
+}
+
+func TestCharColumnsAreComparedPadded(t *testing.T) {
+	got := mustRead(t, query.SQL(orders(t), "SELECT code = 'a', code IN ('b', 'c'), code = concat('a', substr(code, 9)), length(code) FROM <SOURCE>"))
+	if got.String() != "[[true false false 3] [false true false 3]]" {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestAQueryThatIgnoresItsSourceWarns(t *testing.T) {
+	inBothDialects(t, func(t *testing.T, dialect query.Option) {
+		var warnings []string
+		_, err := read(t.Context(), query.SQL(orders(t), "SELECT 1", dialect), source.Env{OnWarning: func(w string) { warnings = append(warnings, w) }})
+		if err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], "never reads its source") {
+			t.Errorf("got %v and the warnings %q", err, warnings)
+		}
+	})
+}
+
+func TestWideTables(t *testing.T) {
+	fields, row := make([]arrow.Field, 2000), ""
+	for i := range fields {
+		fields[i] = arrow.Field{Name: fmt.Sprint("c", i), Type: arrow.PrimitiveTypes.Int32}
+		row += fmt.Sprintf(`, "c%d": %[1]d`, i)
+	}
+	got := mustRead(t, query.Where(fromJSON(t, "[{"+row[1:]+"}]", fields...), "c7 = 7"))
+	if len(got.rows) != 1 || got.rows[0][1999] != int64(1999) {
+		t.Errorf("got %.100s", got)
+	}
+}
