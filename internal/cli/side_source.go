@@ -1,11 +1,12 @@
 package cli
 
 import (
-	"fmt"
+	"errors"
 	"os"
 
 	"github.com/sourcecompare/sourcecompare/loaders"
 	"github.com/sourcecompare/sourcecompare/loaders/elastic"
+	"github.com/sourcecompare/sourcecompare/loaders/hudi"
 	"github.com/sourcecompare/sourcecompare/loaders/mysql"
 	"github.com/sourcecompare/sourcecompare/loaders/postgres"
 	"github.com/sourcecompare/sourcecompare/loaders/spark"
@@ -21,7 +22,7 @@ func (s side) source() (source.Source, error) {
 	password, isSet := os.LookupEnv(s.passwordEnv)
 	if s.passwordEnv != "" && !isSet {
 		// The name stays out of the message, in case it is the password itself.
-		return nil, fmt.Errorf("the environment variable that --password-env names is not set")
+		return nil, errors.New("the environment variable that --password-env names is not set")
 	}
 	database := loaders.Database{URL: s.argument, User: s.user, Password: password, Table: s.table, TimeZone: s.zone}
 	switch s.kind {
@@ -50,6 +51,8 @@ func (s side) fileSource() source.Source {
 		return loaders.CSV(s.argument, opts...)
 	case kindJSON:
 		return loaders.JSON(s.argument, opts...)
+	case kindHudi:
+		return hudi.Table(s.argument, hudi.TimeZone(s.zone))
 	}
 	return loaders.Parquet(s.argument, opts...)
 }
