@@ -39,12 +39,25 @@ jobs:
           name: results
           path: "**/results/"
 
-  without-cgo:
+  installation:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: bash .ci/installation
+      - run: bash .ci/release v0.0.0-test
+
+  other-systems:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     strategy:
       matrix:
-        goos: [linux, darwin, windows]
+        goos: [darwin, windows]
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
