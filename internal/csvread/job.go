@@ -143,6 +143,9 @@ func (j *job) convert() (textfile.Piece, error) {
 		data := j.column(column, func(row int, value []byte, err error) {
 			j.faults.Add(row, err, func() error {
 				f := j.converters[column].Field
+				if isNullWord(value) {
+					err = fmt.Errorf("%w; if it stands for NULL, set nullValue", err)
+				}
 				return textfile.CellError(p.env, f.Name, f, value, err)
 			})
 		})
@@ -169,6 +172,11 @@ func (j *job) convert() (textfile.Piece, error) {
 		}
 	}
 	return textfile.Piece{File: b.file, Columns: columns, Rows: len(j.records), Notes: j.notes}, nil
+}
+
+// isNullWord reports whether a cell is one of the usual ways to write NULL.
+func isNullWord(value []byte) bool {
+	return slices.Contains([]string{"null", "(null)", "nil", "none", "na", "n/a", "#n/a", "nan", `\n`, "-"}, foldName(string(value)))
 }
 
 func (j *job) column(column int, fault func(row int, value []byte, err error)) arrow.ArrayData {

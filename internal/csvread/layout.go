@@ -162,7 +162,10 @@ func (d *detector) better(l, earlier *layout) bool {
 			odd += is(r.filled() > 0 && len(r.cells) != l.width())
 		}
 		// A few odd rows are faults to report, not signs of another separator.
-		return []int{is(l.named), is(l.width() > 1), is(odd*2 <= len(l.data())), is(l.width() == len(d.names)), is(odd == 0), is(!l.splitsNumbers()), l.width()}
+		return []int{
+			is(l.named), is(l.width() > 1), is(odd*2 <= len(l.data())), is(l.width() == len(d.names)),
+			is(odd == 0), -l.header, is(!l.splitsNumbers()), l.width(),
+		}
 	}
 	return slices.Compare(rank(l), rank(earlier)) > 0
 }

@@ -144,7 +144,7 @@ func (b *builder) members(n *node, objects values) []values {
 }
 
 func (b *builder) leftOut(row int, key int32) {
-	if b.declared {
+	if b.declared || !b.dropAllNull {
 		b.notes.Count("fields that the schema does not list were left out", "value", 1, func() string {
 			return b.placeOf(row) + ": " + textfile.Show(b.env, b.tokens[key].In(b.text))
 		})
