@@ -144,7 +144,8 @@ func (c *cursor) zoneName() []byte {
 var regions sync.Map
 
 // zone takes an offset, or a region such as Europe/Berlin for the date and time
-// already in m. Abbreviations such as CST name several zones, and are refused.
+// already in m. An abbreviation must have one common meaning, unlike CST, and
+// be in season.
 func (c *cursor) zone(m *moment) bool {
 	ahead := *c
 	if m.offset, m.hasOffset = ahead.offset(); m.hasOffset {
@@ -152,18 +153,29 @@ func (c *cursor) zone(m *moment) bool {
 		return true
 	}
 	name := c.zoneName()
-	if bytes.IndexByte(name, '/') < 0 || !m.valid() {
+	region, abbreviated := string(name), bytes.IndexByte(name, '/') < 0
+	if abbreviated {
+		region = abbreviatedRegion(name)
+	}
+	if region == "" || !m.valid() {
 		return false
 	}
-	zone, ok := regions.Load(string(name))
+	zone, ok := regions.Load(region)
 	if !ok {
-		loaded, err := Zone(string(name))
+		loaded, err := Zone(region)
 		if err != nil {
 			return false
 		}
-		zone, _ = regions.LoadOrStore(string(name), loaded)
+		zone, _ = regions.LoadOrStore(region, loaded)
 	}
 	wall := m.wall()
-	m.offset, m.hasOffset = int(wall-Instant(wall, zone.(*time.Location))), true
-	return true
+	instant := Instant(wall, zone.(*time.Location))
+	m.offset, m.hasOffset = int(wall-instant), true
+	// In the hour that occurs twice, the abbreviation says which is meant.
+	for _, at := range [...]int64{instant, instant + 3600} {
+		if called, offset := time.Unix(at, 0).In(zone.(*time.Location)).Zone(); abbreviated && called == string(name) {
+			m.offset, abbreviated = offset, false
+		}
+	}
+	return !abbreviated
 }

@@ -69,7 +69,8 @@ func (p Parser) WithZone(zone *time.Location) *Parser {
 }
 
 // WithPartialDates returns a parser like p that also reads "2024" and
-// "2024-05" as their first day, as Spark does in a column declared a date.
+// "2024-05" as their first day, and an hour alone, as Spark does in a column
+// declared a date or a timestamp.
 func (p Parser) WithPartialDates() *Parser {
 	p.partialDates = true
 	return &p

@@ -16,6 +16,7 @@ var (
 	errDayOrMonth = fmt.Errorf(`%w: the day or the month may come first; set dateFormat or timestampFormat (such as "dd/MM/yyyy" or "MM/dd/yyyy")`, ErrAmbiguous)
 	errCentury    = fmt.Errorf(`%w: the year has two digits; set dateFormat or timestampFormat (such as "dd/MM/yy")`, ErrAmbiguous)
 	errSubNano    = fmt.Errorf("it has digits beyond nanoseconds: %w", ErrInexact)
+	errHasMore    = fmt.Errorf("text follows the date: %w", ErrInexact)
 	errHasTime    = fmt.Errorf("it has a time of day: %w", ErrInexact)
 )
 
@@ -110,6 +111,12 @@ func (p *Parser) Date(text []byte) (days int32, err error) {
 	var m moment
 	switch err := p.read(&m, Trim(text), p.date); {
 	case err != nil:
+		// Spark reads a date, and passes over whatever follows it.
+		if p.partialDates && p.date == nil && len(text) > 10 && (text[10] == ' ' || text[10] == 'T') {
+			if year, month, day, ok := isoDate(text); ok {
+				return daysSince1970(year, month, day), errHasMore
+			}
+		}
 		return 0, err
 	case m.infinite > 0:
 		return math.MaxInt32, nil
@@ -200,7 +207,9 @@ func (p *Parser) usual(m *moment, text []byte) error {
 		}
 		return nil
 	}
-	if !c.done() && !c.timeAfterDate(m) {
+	if hour := c.rest; p.partialDates && len(hour) == 3 && (hour[0] == ' ' || hour[0] == 'T') && twoDigits(hour[1], hour[2]) >= 0 {
+		m.hour, m.hasTime = twoDigits(hour[1], hour[2]), true
+	} else if !c.done() && !c.timeAfterDate(m) {
 		return errTime
 	}
 	if !m.valid() {

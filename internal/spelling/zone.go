@@ -18,12 +18,55 @@ func Zone(name string) (*time.Location, error) {
 	if offset, ok := c.offset(); ok && c.done() {
 		return fixedZone(offset), nil
 	}
+	if region := javaRegion(name); region != "" {
+		name = region
+	}
 	if name != "Local" && name != "localtime" {
 		if zone, err := time.LoadLocation(name); err == nil {
 			return zone, nil
 		}
 	}
 	return nil, fmt.Errorf(`unknown time zone %q: use an IANA name such as "Europe/Berlin", or an offset such as "+02:00"`, name)
+}
+
+// javaRegion returns the region for one of Java's short names, which Spark takes.
+// Those that would surprise are left out: to Java, BST is Bangladesh.
+func javaRegion(name string) string {
+	switch name {
+	case "PST":
+		return "America/Los_Angeles"
+	case "CST":
+		return "America/Chicago"
+	case "IST":
+		return "Asia/Kolkata"
+	case "JST":
+		return "Asia/Tokyo"
+	case "AET":
+		return "Australia/Sydney"
+	case "CTT":
+		return "Asia/Shanghai"
+	}
+	return ""
+}
+
+// abbreviatedRegion returns a region that calls its time by a name which has
+// one common meaning, or "".
+func abbreviatedRegion(name []byte) string {
+	switch string(name) {
+	case "EST", "EDT":
+		return "America/New_York"
+	case "MST", "MDT":
+		return "America/Denver"
+	case "PST", "PDT":
+		return "America/Los_Angeles"
+	case "CET", "CEST":
+		return "Europe/Paris"
+	case "EET", "EEST":
+		return "Europe/Athens"
+	case "JST":
+		return "Asia/Tokyo"
+	}
+	return ""
 }
 
 // ZoneName returns the name under which [Zone] finds zone again: "" for UTC or
