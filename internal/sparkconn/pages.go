@@ -13,13 +13,15 @@ import (
 // session ends, and returns its name. It is computed at its first use. A column
 // row_id is added, which ascends within each partition.
 func (s *Session) Keep(ctx context.Context, query string) (string, error) {
-	name := s.newView()
+	// Sessions share equal cached plans. The mark makes this one unlike any other.
+	name, err := s.View(ctx, SQL(fmt.Sprintf("SELECT *, monotonically_increasing_id() AS row_id, '%s' AS mark FROM (%s)", s.newView(), query)))
+	if err != nil {
+		return "", err
+	}
 	s.mu.Lock()
 	s.cached = append(s.cached, name)
 	s.mu.Unlock()
-	// Sessions share equal cached plans. The name makes this one unlike any other.
-	return name, s.Exec(ctx, fmt.Sprintf("CACHE LAZY TABLE %s OPTIONS ('storageLevel' 'DISK_ONLY') AS "+
-		"SELECT *, monotonically_increasing_id() AS row_id, '%[1]s' AS kept_as FROM (%s)", name, query))
+	return name, s.Exec(ctx, "CACHE LAZY TABLE "+name+" OPTIONS ('storageLevel' 'DISK_ONLY')")
 }
 
 // pageCells bounds the result of one query, all of which Spark's driver holds.

@@ -32,7 +32,7 @@ const (
 )
 
 // settings hold in every session, whatever the cluster's defaults. They fix what
-// SQL means, stop Spark from passing over data in silence, and spare a shuffle.
+// SQL means, stop Spark from passing over data in silence, and spare work.
 var settings = map[string]string{
 	"spark.sql.ansi.enabled":                                    "false",
 	"spark.sql.session.timeZone":                                "UTC",
@@ -51,6 +51,7 @@ var settings = map[string]string{
 	"spark.sql.sources.partitionColumnTypeInference.enabled":    "false",
 	"spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
 	"spark.sql.requireAllClusterKeysForCoPartition":             "false",
+	"spark.sql.ui.explainMode":                                  "simple",
 	// This rule would compute the columns of a sent table that nothing uses.
 	"spark.sql.optimizer.excludedRules": "org.apache.spark.sql.catalyst.optimizer.ConvertToLocalRelation",
 }

@@ -22,7 +22,7 @@ const (
 	leastSample = 1_000
 )
 
-const paired = "(has_left AND has_right)"
+const paired = "has_left AND has_right"
 
 // omitted counts the differences that the cluster has decided and that no
 // report would list.
@@ -53,7 +53,7 @@ func (j *join) omit(ctx context.Context, session *sparkconn.Session, rest *unset
 	var differs, columns []string
 	for _, p := range j.values {
 		differs = append(differs, p.differs)
-		nullOnOneSide := fmt.Sprintf("(%s IS NULL OR %s IS NULL)", p.sides[0].value, p.sides[1].value)
+		nullOnOneSide := fmt.Sprintf("isnull(%s) OR isnull(%s)", p.sides[0].value, p.sides[1].value)
 		columns = append(columns, sparktable.All(paired, p.differs), sparktable.All(paired, p.differs, nullOnOneSide))
 	}
 	counts := []string{"count_if(NOT decided)"}
@@ -92,8 +92,8 @@ func (j *join) decided() string {
 	for _, p := range j.values {
 		both = append(both, sparktable.Any(p.same, p.differs))
 	}
-	return fmt.Sprintf("NOT repeated AND CASE WHEN %s THEN %s WHEN has_left THEN NOT %s ELSE NOT %s END",
-		paired, sparktable.All(both...), sparktable.Any(unsure[0]...), sparktable.Any(unsure[1]...))
+	return fmt.Sprintf("NOT repeated AND CASE WHEN %s THEN %s WHEN has_left THEN %s ELSE %s END",
+		paired, sparktable.All(both...), sparktable.Not(sparktable.Any(unsure[0]...)), sparktable.Not(sparktable.Any(unsure[1]...)))
 }
 
 func (j *join) pick(view string, each int) string {

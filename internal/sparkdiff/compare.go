@@ -42,8 +42,9 @@ func attempt(ctx context.Context, loader *sparktable.Loader, sources [2]source.S
 	c := &comparison{session: loader.Session}
 	var warnings []string
 	var mu sync.Mutex
+	sensitive := slices.ContainsFunc(opts.Columns, func(c diff.Column) bool { return c.Sensitive })
 	for side, name := range [2]string{opts.LeftName, opts.RightName} {
-		loader.Env = source.Env{OnSQL: opts.OnSQL, TempDir: opts.TempDir, MemoryLimit: opts.MemoryLimit / 2, OnWarning: func(message string) {
+		loader.Env = source.Env{OnSQL: opts.OnSQL, TempDir: opts.TempDir, MemoryLimit: opts.MemoryLimit / 2, HideValues: sensitive, OnWarning: func(message string) {
 			mu.Lock()
 			defer mu.Unlock()
 			if message = name + ": " + message; !slices.Contains(warnings, message) {
@@ -76,7 +77,7 @@ type comparison struct {
 }
 
 func (c *comparison) Compare(ctx context.Context, left, right source.Source, opts diff.Options) (*diff.Result, error) {
-	opts.Progress, opts.Strategy = nil, diff.Stream
+	opts.Progress, opts.Strategy = nil, diff.Auto
 	sources := [2]source.Source{left, right}
 	for side, t := range c.tables {
 		if t.View != "" {

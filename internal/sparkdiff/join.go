@@ -47,31 +47,31 @@ func newJoin(tables [2]*sparktable.Table, plan *diff.Plan, opts diff.Options) *j
 // query gives the joined rows that are not settled, and one row in which all is
 // NULL but settled, the number of the others.
 func (j *join) query() string {
-	repeated := "(coalesce(l_repeated, false) OR coalesce(r_repeated, false))"
+	repeated := "coalesce(l_repeated OR r_repeated, false)"
 	if j.keyless {
 		repeated = never
 	}
-	settled := []string{"l_hash IS NOT NULL", "r_hash IS NOT NULL", "NOT " + repeated}
+	settled := []string{"l_hash IS NOT NULL", "r_hash IS NOT NULL", sparktable.Not(repeated)}
 	for _, p := range slices.Concat(j.key, j.values) {
 		settled = append(settled, p.same)
 	}
 	packed := []string{
-		"coalesce(l_hash, r_hash) AS hash", "coalesce(l_nth, r_nth) AS nth",
-		"l_hash IS NOT NULL AS " + has[0], "r_hash IS NOT NULL AS " + has[1], repeated + " AS repeated",
+		"'hash', coalesce(l_hash, r_hash)", "'nth', coalesce(l_nth, r_nth)",
+		"'has_left', l_hash IS NOT NULL", "'has_right', r_hash IS NOT NULL", "'repeated', " + repeated,
 	}
-	unpacked := []string{"IF(found IS NULL, count(*), 0) AS settled", "found." + has[0], "found." + has[1], "found.repeated"}
+	unpacked := []string{"IF(found IS NULL, count(*), 0) AS settled", "found.has_left", "found.has_right", "found.repeated"}
 	for side, t := range j.tables {
 		for _, at := range j.positions[side] {
 			name, wire := cellName(side, at), sparktable.Wire(t.Schema.Field(at))
 			pack, unpack := name, "found."+name
-			if arrow.IsFloating(wire.ID()) { // grouping would drop the sign of -0
-				pack, unpack = "string("+name+")", sparktable.Cast(unpack, wire)
+			if text := sparktable.FloatsAsText(wire); !arrow.TypeEqual(text, wire) { // grouping would drop the sign of -0
+				pack, unpack = sparktable.Cast(name, text), sparktable.Cast(unpack, wire)
 			}
-			packed, unpacked = append(packed, pack+" AS "+name), append(unpacked, unpack+" AS "+name)
+			packed, unpacked = append(packed, "'"+name+"', "+pack), append(unpacked, unpack+" AS "+name)
 		}
 	}
 	return fmt.Sprintf(`SELECT %s FROM (
-  SELECT IF(%s, NULL, struct(%s)) AS found
+  SELECT IF(%s, NULL, named_struct(%s)) AS found
   FROM (%s) FULL JOIN (%s) ON l_hash = r_hash AND l_nth = r_nth
 ) GROUP BY found`, strings.Join(unpacked, ", "), sparktable.All(settled...), strings.Join(packed, ", "), j.side(0), j.side(1))
 }

@@ -38,18 +38,15 @@ func newPair(p diff.Pair, threshold float64, isKey bool) pair {
 	}
 	result := pair{readings: read(o, p.Rules, 0), operands: o}
 	left, right := result.sides[0], result.sides[1]
-	sure := "true"
-	if unsure := sparktable.Any(left.unsure, right.unsure); unsure != never {
-		sure = "NOT " + unsure
-	}
-	equal := fmt.Sprintf("(%s <=> %s)", left.value, right.value)
+	sure := sparktable.Not(sparktable.Any(left.unsure, right.unsure))
+	equal := fmt.Sprintf("%s <=> %s", left.value, right.value)
 	within, beyond := result.tolerate(t)
 	result.same = sparktable.All(sure, sparktable.Any(equal, orFalse(within)))
-	result.differs = sparktable.All(sure, "NOT "+equal, fmt.Sprintf("coalesce(%s, true)", beyond))
+	result.differs = sparktable.All(sure, sparktable.Not(equal), fmt.Sprintf("coalesce(%s, true)", beyond))
 	// A long number or a document is equal to its own text. That does not settle
 	// a key, which another row may have in another spelling.
 	if !isKey && o[0].isString() && o[1].isString() && o[0].kind() == o[1].kind() && sure != "true" {
-		result.same = sparktable.Any(fmt.Sprintf("(%s <=> %s)", o[0].sql, o[1].sql), result.same)
+		result.same = sparktable.Any(fmt.Sprintf("%s <=> %s", o[0].sql, o[1].sql), result.same)
 	}
 	return result
 }
@@ -68,6 +65,11 @@ type tolerance struct {
 
 func (t tolerance) named() bool { return t.Absolute != nil || t.Relative != nil }
 
+// asBound makes the threshold a tolerance, which differs from it only at the bound.
+func (t tolerance) asBound() tolerance {
+	return tolerance{Tolerances: diff.Tolerances{Absolute: &t.threshold}}
+}
+
 // tolerate returns the conditions that two values which are not equal are surely
 // within the tolerance, and surely beyond it. They are NULL if a value is.
 func (p *pair) tolerate(t tolerance) (within, beyond string) {
@@ -77,8 +79,8 @@ func (p *pair) tolerate(t tolerance) (within, beyond string) {
 	case p.kind == cell.Float:
 		p.gap = fmt.Sprintf("abs(double(%s) - double(%s))", a, b)
 		if t.threshold > 0 {
-			within = fmt.Sprintf("(%s < %s)", p.gap, double(t.threshold))
-			return within, "NOT " + within
+			within = fmt.Sprintf("%s < %s", p.gap, double(t.threshold))
+			return within, sparktable.Not(within)
 		}
 		if t.named() {
 			return t.byMargin(a, b, p.as.ID() == arrow.FLOAT32)
@@ -89,11 +91,14 @@ func (p *pair) tolerate(t tolerance) (within, beyond string) {
 			p.gap = fmt.Sprintf("abs(%s - %s)", sparktable.Cast(a, d), sparktable.Cast(b, d))
 			if t.Absolute != nil && t.Relative == nil {
 				within = atMost(p.gap, cell.ExactOf(*t.Absolute, 64), d)
-				return within, "NOT " + within
+				return within, sparktable.Not(within)
 			}
 		}
 		if t.named() {
 			return t.byMargin(a, b, false)
+		}
+		if t.threshold > 0 && (source.TraitsOf(p.operands[0].field).Verbatim || source.TraitsOf(p.operands[1].field).Verbatim) {
+			return t.asBound().byMargin(a, b, false)
 		}
 	case p.kind == cell.Date, p.kind == cell.Timestamp, p.as != nil && p.as.ID() == arrow.DECIMAL128:
 		p.gap = fmt.Sprintf("abs(%s - %s)", p.seconds(a), p.seconds(b))
@@ -120,7 +125,7 @@ func (p *pair) seconds(value string) string {
 
 func withinTime(gap string, limit time.Duration) (within, beyond string) {
 	seconds := cell.NewExact(big.NewInt(int64(limit)), 9)
-	return fmt.Sprintf("(%s <= %sBD)", gap, seconds), fmt.Sprintf("(%s > %sBD)", gap, seconds)
+	return fmt.Sprintf("%s <= %sBD", gap, seconds), fmt.Sprintf("%s > %sBD", gap, seconds)
 }
 
 // tolerateText proves only what is within a tolerance, for text that holds numbers or times.
@@ -139,7 +144,7 @@ func (p *pair) tolerateText(t tolerance) (within, beyond string) {
 	}
 	var proofs []string
 	if t.threshold > 0 && untyped {
-		near, _ := tolerance{Tolerances: diff.Tolerances{Absolute: &t.threshold}}.byMargin(numbers[0], numbers[1], false)
+		near, _ := t.asBound().byMargin(numbers[0], numbers[1], false)
 		proofs = append(proofs, sparktable.All(near, sparktable.Any(fractional[:]...)))
 	}
 	if t.named() {
@@ -154,7 +159,7 @@ func (p *pair) tolerateText(t tolerance) (within, beyond string) {
 		return never, "true"
 	}
 	// Text without a digit is neither a number nor a time.
-	return sparktable.Any(proofs...), fmt.Sprintf(`NOT (%s RLIKE '[0-9]' AND %s RLIKE '[0-9]')`, p.sides[0].value, p.sides[1].value)
+	return sparktable.Any(proofs...), sparktable.Any(sparktable.Matches(p.sides[0].value, `\D*`), sparktable.Matches(p.sides[1].value, `\D*`))
 }
 
 // byMargin works in doubles, and so proves nothing near the bound. In Spark, NaN
@@ -167,16 +172,16 @@ func (t tolerance) byMargin(a, b string, narrow bool) (within, beyond string) {
 	if t.Relative != nil {
 		relative = *t.Relative
 	}
-	noise := 0x1p-48
+	noise := 0x1p-47
 	if narrow {
-		noise = 0x1p-20
+		noise = 0x1p-19
 	}
 	gap := fmt.Sprintf("abs(double(%s) - double(%s))", a, b)
 	size := fmt.Sprintf("greatest(abs(double(%s)), abs(double(%s)))", a, b)
 	allowed := fmt.Sprintf("greatest(%s, %s * %s)", double(absolute), double(relative), size)
-	margin := fmt.Sprintf("(%s + %s) * %s", size, allowed, double(noise))
-	return fmt.Sprintf("(%s < 1E300D AND %s + %s < %s)", size, gap, margin, allowed),
-		fmt.Sprintf("(%s - %s > %s)", gap, margin, allowed)
+	margin := fmt.Sprintf("greatest(%s, %s) * %s", size, allowed, double(noise))
+	return fmt.Sprintf("%s < 1E300D AND %s + %s < %s", size, gap, margin, allowed),
+		fmt.Sprintf("%s - %s > %s", gap, margin, allowed)
 }
 
 func double(x float64) string { return "double('" + strconv.FormatFloat(x, 'g', -1, 64) + "')" }
@@ -195,7 +200,7 @@ func atMost(gap string, bound cell.Value, of *arrow.Decimal128Type) string {
 	power := func(n int32) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(max(n, 0))), nil) }
 	units := new(big.Int).Mul(bound.Unscaled(), power(of.Scale-bound.Scale))
 	if units.Quo(units, power(bound.Scale-of.Scale)).Cmp(power(of.Precision+1)) >= 0 {
-		return "(" + gap + " >= 0)"
+		return gap + " >= 0"
 	}
-	return fmt.Sprintf("(%s <= %sBD)", gap, cell.NewExact(units, of.Scale))
+	return fmt.Sprintf("%s <= %sBD", gap, cell.NewExact(units, of.Scale))
 }

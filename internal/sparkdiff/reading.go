@@ -73,6 +73,11 @@ func read(o [2]operand, rules diff.Column, depth int) readings {
 	if common, err := rule.New(o[0].field, o[1].field, rule.Options{}); err == nil && o[0].kind() != cell.JSON && o[1].kind() != cell.JSON {
 		r.kind = common.Kind()
 	}
+	for side := range o {
+		if r.kind == cell.Exact && o[side].kind() == cell.Float { // it stands for its digits
+			o[side] = operand{"string(" + o[side].sql + ")", source.Traits{Meaning: source.Number}.On(arrow.Field{Type: arrow.BinaryTypes.String})}
+		}
+	}
 	switch r.kind {
 	case cell.List, cell.Map, cell.Struct:
 		if sides, ok := readNested(o, rules, depth); ok {
@@ -89,7 +94,7 @@ func read(o [2]operand, rules diff.Column, depth int) readings {
 		return r
 	}
 	for side := range o {
-		r.sides[side] = reading{value: "CAST(NULL AS INT)", unsure: "(" + o[side].sql + " IS NOT NULL)"}
+		r.sides[side] = reading{value: "CAST(NULL AS INT)", unsure: "isnotnull(" + o[side].sql + ")"}
 	}
 	r.opaque = true
 	return r
@@ -143,7 +148,7 @@ func digits(o operand) (whole, scale int32) {
 	case o.kind() == cell.Text:
 		return sparktable.MaxPrecision, 0
 	case o.isString():
-		return sparktable.MaxPrecision, 12
+		return sparktable.MaxPrecision, 18
 	}
 	return 19, 0
 }
@@ -161,7 +166,7 @@ func sharedExact(o [2]operand) arrow.DataType {
 
 func readScalar(o operand, r readings, rules diff.Column, char bool) reading {
 	partial := func(value string) reading {
-		return reading{value, fmt.Sprintf("(%s IS NOT NULL AND %s IS NULL)", o.sql, value)}
+		return reading{value, sparktable.All("isnotnull("+o.sql+")", "isnull("+value+")")}
 	}
 	traits := source.TraitsOf(o.field)
 	switch from := o.kind(); {
@@ -177,7 +182,7 @@ func readScalar(o operand, r readings, rules diff.Column, char bool) reading {
 	case o.isString():
 		return partial(sparktable.ReadText(o.sql, traits, r.as, r.kind == cell.Timestamp))
 	case r.kind == cell.Timestamp:
-		instant := sparktable.InZone("CAST("+o.sql+" AS TIMESTAMP)", traits.Zone)
+		instant := sparktable.InZone("timestamp("+o.sql+")", traits.Zone)
 		if from == cell.Timestamp {
 			instant = o.sql
 		}
@@ -189,7 +194,7 @@ func readScalar(o operand, r readings, rules diff.Column, char bool) reading {
 		return reading{value, fmt.Sprintf("coalesce(abs(%s) > 3.4E38D AND abs(%[1]s) < double('inf'), false)", o.sql)}
 	case r.as.ID() == arrow.DECIMAL128:
 		if whole, _ := digits(o); whole+r.as.(*arrow.Decimal128Type).Scale > sparktable.MaxPrecision {
-			return partial("try_cast(" + o.sql + " AS " + sparktable.DDL(r.as) + ")")
+			return partial(sparktable.Cast(o.sql, r.as))
 		}
 	}
 	return reading{sparktable.Cast(o.sql, r.as), never}
@@ -231,7 +236,7 @@ func readText(text string, caseInsensitive bool) reading {
 	}
 	// Bytes that are not UTF-8 would all become one character, so they stay as they are.
 	return reading{fmt.Sprintf("IF(is_valid_utf8(%s), translate(%[1]s, %s), %[1]s)", text, folding()),
-		fmt.Sprintf("(NOT coalesce(is_valid_utf8(%s), true))", text)}
+		sparktable.Not("coalesce(is_valid_utf8(" + text + "), true)")}
 }
 
 // readNested handles two lists, two maps, or two structs with the same fields.
@@ -250,7 +255,7 @@ func readNested(o [2]operand, rules diff.Column, depth int) (sides [2]reading, o
 			all.value = list
 		}
 		if r.unsure != never {
-			all.unsure = fmt.Sprintf("coalesce(exists(%s, %s -> %s), false)", list, item, r.unsure)
+			all.unsure = fmt.Sprintf("coalesce(`exists`(%s, %s -> %s), false)", list, item, r.unsure)
 		}
 		return all
 	}

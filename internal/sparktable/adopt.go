@@ -28,7 +28,7 @@ func notesOf(f sparkconn.Field) (n notes) {
 }
 
 // adoptAll converts Spark's columns, which are named by [Column], to their wire
-// types. The zone is that of dates and zoneless timestamps.
+// types. The zone is that of dates, text and zoneless timestamps.
 func adoptAll(fields []sparkconn.Field, zone string) []column {
 	all := make([]column, len(fields))
 	for i, f := range fields {
@@ -42,6 +42,7 @@ func adoptColumn(sql string, f sparkconn.Field, zone string, depth int) column {
 	var traits source.Traits
 	switch t := f.Type; t.Name {
 	case "string", "char", "varChar":
+		traits.Zone = zone
 		if _, err := fmt.Sscanf(notesOf(f).Declared, "char(%d)", &traits.Width); err == nil {
 			traits.Meaning = source.Char
 		} else if t.Name == "char" {
@@ -130,7 +131,7 @@ func adoptNested(sql string, t sparkconn.Type, zone string, depth int) (string, 
 	case "map":
 		key := part(item+".key", sparkconn.Field{Name: "key", Type: *t.KeyType})
 		value := part(item+".value", sparkconn.Field{Name: "value", Type: *t.ValueType, Nullable: t.ValueContainsNull})
-		id, rebuilt = arrow.MAP, fmt.Sprintf("map_from_entries(transform(map_entries(%s), %s -> struct(%s, %s)))", sql, item, key, value)
+		id, rebuilt = arrow.MAP, fmt.Sprintf("map_from_entries(transform(map_entries(%s), %s -> named_struct('key', %s, 'value', %s)))", sql, item, key, value)
 	default:
 		var members []string
 		for _, f := range t.Fields {

@@ -117,8 +117,13 @@ func (l *Loader) readFiles(ctx context.Context, src source.Source, set *fileSet)
 	if err := l.list(ctx, set); err != nil {
 		return nil, err
 	}
-	if set.Format == "parquet" {
+	switch set.Format {
+	case "parquet":
 		return l.parquet(ctx, src, set)
+	case "csv":
+		return l.csv(ctx, set)
+	case "json":
+		return l.json(ctx, set)
 	}
 	return nil, sparkconn.Refusef("it does not read the format %q", set.Format)
 }

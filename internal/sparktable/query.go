@@ -58,8 +58,7 @@ func (t *Table) named() []sparkconn.Output {
 func native(sql string, f arrow.Field) string {
 	switch t, _ := cell.TypeOf(f); {
 	case t.Kind == cell.Timestamp && Wire(f).ID() != arrow.TIMESTAMP:
-		value := fmt.Sprintf("IF(%s %% 0.000001 = 0, timestamp_micros(try_cast(%[1]s * 1000000 AS BIGINT)), NULL)", sql)
-		return orRefuse(sql, value, "a query uses column %q, whose timestamps are infinite or finer than Spark's microseconds", f.Name)
+		return orRefuse(sql, timestampOf(sql), "a query uses column %q, whose timestamps are infinite or finer than Spark's microseconds", f.Name)
 	case t.Kind == cell.Duration && Wire(f).ID() != arrow.INTERVAL_MONTHS:
 		value := fmt.Sprintf("IF(%s %% 0.000001 = 0, try_cast(%[1]s AS INTERVAL DAY TO SECOND), NULL)", sql)
 		return orRefuse(sql, value, "a query uses column %q, whose intervals are finer than Spark's microseconds", f.Name)

@@ -4,7 +4,6 @@ package sparktable
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -97,32 +96,3 @@ func (l *Loader) adopt(ctx context.Context, r sparkconn.Relation, zone string) (
 }
 
 func (t *Table) rows() sparkconn.Relation { return sparkconn.Catalog(t.View) }
-
-// orRefuse is value, which is computed from input. It ends the job if only
-// value is NULL.
-func orRefuse(input, value, format string, args ...any) string {
-	return fmt.Sprintf("IF(%s IS NULL, NULL, coalesce(%s, %s))", input, value, sparkconn.Raise(format, args...))
-}
-
-// All joins conditions by AND, in a tree that is shallow however many they are.
-func All(conditions ...string) string { return tree(conditions, " AND ", "true") }
-
-// Any is like [All] for OR.
-func Any(conditions ...string) string { return tree(conditions, " OR ", "false") }
-
-func tree(conditions []string, operator, neutral string) string {
-	var kept []string
-	for _, c := range conditions {
-		if c != neutral {
-			kept = append(kept, c)
-		}
-	}
-	switch half := len(kept) / 2; len(kept) {
-	case 0:
-		return neutral
-	case 1:
-		return kept[0]
-	default:
-		return "(" + tree(kept[:half], operator, neutral) + operator + tree(kept[half:], operator, neutral) + ")"
-	}
-}

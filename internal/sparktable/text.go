@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/sourcecompare/sourcecompare/internal/cell"
 	"github.com/sourcecompare/sourcecompare/internal/sparkconn"
 	"github.com/sourcecompare/sourcecompare/source"
 )
@@ -18,19 +19,14 @@ const (
 	figure    = `[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?`
 )
 
-// Matches is the condition that all of a text matches a Java regular expression.
-func Matches(text, pattern string) string {
-	return "(" + text + " RLIKE " + sparkconn.Literal(`\A(?:`+pattern+`)\z`) + ")"
-}
-
 // ReadText returns an expression that reads text as a value of a wire type, in
 // which [Seconds] is a timestamp. Spark's casts round, cut and guess, so they
 // are given only the plain spellings on which they agree with the local engine.
 // For any other, valid or not, the expression is NULL.
 func ReadText(text string, traits source.Traits, as arrow.DataType, isTime bool) string {
-	text = "trim(" + text + ")"
+	text = "btrim(" + text + ")"
 	cast := func(pattern string) string {
-		return fmt.Sprintf("IF(%s, try_cast(%s AS %s), NULL)", Matches(text, pattern), text, DDL(as))
+		return fmt.Sprintf("IF(%s, %s, NULL)", Matches(text, pattern), Cast(text, as))
 	}
 	if isTime {
 		return readTimestamp(text, traits)
@@ -49,7 +45,7 @@ func ReadText(text string, traits source.Traits, as arrow.DataType, isTime bool)
 			value, normalRange(as), cast(`NaN|-?Infinity|[+-]?0+(\.0*)?`))
 	case *arrow.Date32Type:
 		if traits.DateFormat != "" {
-			return "CAST(" + byPattern(text, traits.DateFormat, `[yMd\-/. ]+`) + " AS DATE)"
+			return Cast(byPattern(text, traits.DateFormat, `[yMd\-/. ]+`), as)
 		}
 		return cast(isoDate)
 	}
@@ -71,12 +67,12 @@ func readTimestamp(text string, traits source.Traits) string {
 	if traits.DateFormat != "" {
 		form = isoDate + isoClock + isoOffset + "?"
 	}
-	instant := "try_cast(" + text + " AS TIMESTAMP)"
+	instant := Cast(text, micros())
 	if zoned := InZone(instant, traits.Zone); zoned != instant {
 		instant = fmt.Sprintf("IF(%s, %s, %s)", Matches(text, isoDate+isoClock+isoOffset), instant, zoned)
 	}
 	// Spark's cast cuts what follows the microseconds. A point is at position 20 or nowhere.
-	nanos := fmt.Sprintf(`IF(length(%s) > 26, CAST(rpad(regexp_extract(%[1]s, '\\.\\d{6}(\\d+)', 1), 3, '0') AS INT), 0)`, text)
+	nanos := fmt.Sprintf(`IF(length(%s) > 26, int(rpad(regexp_extract(%[1]s, '\\.\\d{6}(\\d+)', 1), 3, '0')), 0)`, text)
 	return fmt.Sprintf("IF(%s, %s, NULL)", Matches(text, form), Cast(SecondsOf(instant)+" + "+nanos+" * 0.000000001", Seconds()))
 }
 
@@ -88,4 +84,21 @@ func byPattern(text, format, allowed string) string {
 	}
 	value := fmt.Sprintf("try_to_timestamp(%s, %s)", text, sparkconn.Literal(format))
 	return fmt.Sprintf("IF(date_format(%s, %s) = %s AND year(%[1]s) > 0, %[1]s, NULL)", value, sparkconn.Literal(format), text)
+}
+
+// fromText is [ReadText] for a field of a text file.
+func (set *fileSet) fromText(text string, f arrow.Field) (string, error) {
+	t, err := cell.TypeOf(f)
+	if err != nil {
+		return "", err
+	}
+	traits := source.Traits{Zone: set.zone, DateFormat: set.Options["dateformat"], TimestampFormat: set.Options["timestampformat"]}
+	switch wire := Wire(f); {
+	case t.Kind == cell.Timestamp && wire.ID() == arrow.TIMESTAMP:
+		return timestampOf(ReadText(text, traits, Seconds(), true)), nil
+	case t.Kind == cell.Timestamp && t.PerSecond == 0, t.Kind == cell.Date, t.Kind == cell.Bool, t.Kind == cell.Float,
+		t.Kind == cell.Exact && !t.Unsigned && wire.ID() != arrow.STRING:
+		return ReadText(text, traits, wire, t.Kind == cell.Timestamp), nil
+	}
+	return "", sparkconn.Refusef("it does not read column %q as %s from text", f.Name, cell.TypeName(f))
 }

@@ -1,7 +1,6 @@
 package sparktable
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -63,6 +62,17 @@ func Wire(f arrow.Field) arrow.DataType {
 	}
 }
 
+// FloatsAsText returns a wire type with text in the place of every float.
+func FloatsAsText(wire arrow.DataType) arrow.DataType {
+	switch {
+	case arrow.IsFloating(wire.ID()):
+		return arrow.BinaryTypes.String
+	case arrow.IsNested(wire.ID()):
+		return withChildren(wire, func(f arrow.Field) arrow.DataType { return FloatsAsText(f.Type) })
+	}
+	return wire
+}
+
 // plain strips the encodings and extensions that don't change what a type holds.
 func plain(dt arrow.DataType) arrow.DataType {
 	switch t := dt.(type) {
@@ -114,20 +124,4 @@ func DDL(wire arrow.DataType) string {
 		return "INTERVAL YEAR TO MONTH"
 	}
 	return strings.ToUpper(cell.TypeName(arrow.Field{Type: wire}))
-}
-
-// Cast converts an expression to a wire type.
-func Cast(sql string, wire arrow.DataType) string { return "CAST(" + sql + " AS " + DDL(wire) + ")" }
-
-// SecondsOf converts a TIMESTAMP to [Seconds].
-func SecondsOf(timestamp string) string {
-	return Cast(fmt.Sprintf("CAST(unix_micros(%s) AS DECIMAL(19,0)) * 0.000001", timestamp), Seconds())
-}
-
-// InZone reads the clock time that a TIMESTAMP shows in UTC as a time in zone.
-func InZone(timestamp, zone string) string {
-	if zone == "" || zone == "UTC" {
-		return timestamp
-	}
-	return fmt.Sprintf("to_utc_timestamp(%s, %s)", timestamp, sparkconn.Literal(zone))
 }
