@@ -285,6 +285,9 @@ func TestEightCollectorsLoseNothing(t *testing.T) {
 // A trigger holds the collector up at its second row, until it is killed.
 func TestKilledCollectorLeavesNoPartialStep(t *testing.T) {
 	everywhere(t, func(s *site) {
+		if s.Dialect == "sqlserver" && s.count("SELECT CHARINDEX('Babelfish', @@VERSION)") > 0 {
+			s.Skip("Babelfish has no WAITFOR")
+		}
 		s.scenario("", "COUNT", "SUM:x")
 		s.collect("Before", comparelog.Source, "x\n7\n")
 		s.put("source.csv", "x\n9\n")

@@ -36,7 +36,7 @@ func conform(pool *bufpool.Pool, data arrow.ArrayData, to arrow.DataType, n int)
 		return nil, fmt.Errorf("it is %s, but the table's is %s", typeName(data.DataType()), typeName(to))
 	}
 	nested, ok := to.(arrow.NestedType)
-	if !ok {
+	if !ok || to.ID() == arrow.EXTENSION { // which has the methods of a nested type
 		return conformScalars(pool, data, to)
 	}
 	places := []int{0}

@@ -140,7 +140,7 @@ func Merge(a, b arrow.Field) (arrow.Field, bool) {
 }
 
 func mergeTypes(a, b arrow.DataType) arrow.DataType {
-	if _, nested := a.(arrow.NestedType); nested {
+	if arrow.IsNested(a.ID()) {
 		if a.ID() != b.ID() {
 			return nil
 		}
