@@ -24,6 +24,8 @@ type suite struct {
 	nested  bool
 	invalid []jobs.Job
 	logs    run.Logs
+	// outcomes have yet to go to the summary of a GitHub workflow's step.
+	outcomes []report.Outcome
 }
 
 func (s *suite) addSpec(job jobs.Job) {
@@ -59,12 +61,23 @@ func (s *suite) runSpec(ctx ginkgo.SpecContext, job jobs.Job) {
 	record(out)
 	// Ginkgo shows this on a failure, and its own annotation names only Go code.
 	ginkgo.GinkgoWriter.Print(actions.Annotation(out))
-	if err := actions.Summarize([]report.Outcome{out}); err != nil {
-		ginkgo.GinkgoWriter.Println(err)
+	s.outcomes = append(s.outcomes, out)
+	if c, _ := ginkgo.GinkgoConfiguration(); s.nested || c.ParallelTotal > 1 {
+		s.summarize() // finish does not run in this process
 	}
 	if out.Verdict() != report.Equal {
 		ginkgo.Fail(position(job) + run.Text(out))
 	}
+}
+
+func (s *suite) summarize() {
+	if len(s.outcomes) == 0 {
+		return
+	}
+	if err := actions.Summarize(s.outcomes); err != nil {
+		ginkgo.GinkgoWriter.Println(err)
+	}
+	s.outcomes = nil
 }
 
 // position heads a failure message, since Ginkgo locates failures in Go code.
@@ -78,6 +91,7 @@ func position(job jobs.Job) string {
 // finish fails the suite for the invalid configs whose specs a filter kept from
 // failing. Every process builds the same tree, so the first knows them all.
 func (s *suite) finish(suiteReport ginkgo.Report) {
+	s.summarize()
 	unseen := slices.DeleteFunc(slices.Clone(s.invalid), func(job jobs.Job) bool {
 		return slices.ContainsFunc(suiteReport.SpecReports, func(spec types.SpecReport) bool {
 			return spec.Failed() && spec.LeafNodeText == job.Name && spec.LeafNodeLocation == s.locate(job.File, job.Line)

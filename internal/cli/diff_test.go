@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -53,7 +54,6 @@ func TestDiffFlags(t *testing.T) {
 	r := execute(t, strings.Fields("diff a.csv total.csv --key id --sensitive total --name Totals --left-name shop --right-name lake --result-dir out")...)
 	r.want(t, 1, "Totals: lake differs from shop (key: id)", "compare_result_for_Totals_")
 	NewWithT(t).Expect(r.stdout).NotTo(ContainSubstring("20.1"))
-	execute(t, strings.Fields("diff a.csv total.csv --retry-for 30ms --retry-every 10ms")...).want(t, 1, "still different at attempt")
 
 	for flags, word := range map[string]string{
 		"--key=":                    "want column names",
@@ -72,6 +72,20 @@ func TestDiffFlags(t *testing.T) {
 	} {
 		execute(t, strings.Fields("diff a.csv a.csv "+flags)...).want(t, 2, word)
 	}
+}
+
+func TestDiffRetries(t *testing.T) {
+	inDirWith(t, map[string]string{"primary.csv": "id\n1\n", "replica.csv": "id\n0\n", "next": "id\n1\n"})
+	g, done := NewWithT(t), make(chan ran)
+	go func() {
+		done <- execute(t, strings.Fields("diff primary.csv replica.csv --retry-for 1m --retry-every 5ms --log-dir logs")...)
+	}()
+	g.Eventually(func() ([]byte, error) {
+		logs, _ := filepath.Glob("logs/*")
+		return os.ReadFile(append(logs, "none yet")[0])
+	}, "1m").Should(ContainSubstring("attempt 1 found differences"))
+	g.Expect(os.Rename("next", "replica.csv")).To(Succeed())
+	(<-done).want(t, 0, "equal only at attempt")
 }
 
 func TestDiffTellsFormats(t *testing.T) {

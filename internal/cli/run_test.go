@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -114,6 +116,29 @@ func TestRunColour(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(execute(t, "run", "checks/differs.json").stdout).NotTo(ContainSubstring("\x1b"))
 	g.Expect(execute(t, "run", "checks/differs.json", "--color", "always").stdout).To(ContainSubstring("\x1b[1;31mChanged"))
+}
+
+func TestSparkFlagMovesTheWork(t *testing.T) {
+	inProject(t)
+	notSpark := httptest.NewServer(http.NotFoundHandler())
+	defer notSpark.Close()
+	addr := notSpark.Listener.Addr().String()
+	execute(t, "run", "checks/equal.json", "--spark", "sc://"+addr).want(t, 2, addr)
+	execute(t, "diff", "checks/a.csv", "checks/a.csv", "--spark", "sc://"+addr).want(t, 2, addr)
+}
+
+func TestVarFlagReachesAFlowmanFile(t *testing.T) {
+	inDirWith(t, map[string]string{"checks.yml": `
+environment: [day=Monday]
+targets:
+  days:
+    kind: compare
+    actual: {kind: values, columns: {day: string}, records: [[Monday]]}
+    expected: {kind: values, columns: {day: string}, records: [["${day}"]]}
+`})
+	execute(t, "run", "checks.yml").want(t, 0)
+	execute(t, "run", "checks.yml", "--var", "day=Friday").want(t, 1, "Friday")
+	execute(t, "run", "checks.yml", "--var", "day").want(t, 2, "then its value")
 }
 
 type fullDisk struct{}

@@ -66,7 +66,9 @@ func (m module) write(t *testing.T, name, text string) {
 type suiteRun struct {
 	passed        bool
 	output, junit string
-	specs         map[string][]spec // by name
+	// summary is the page of a GitHub workflow's step.
+	summary string
+	specs   map[string][]spec // by name
 }
 
 // spec is a part of Ginkgo's JSON report.
@@ -88,9 +90,14 @@ func (m module) run(t *testing.T, flags ...string) suiteRun {
 	t.Helper()
 	out := t.TempDir()
 	flags = append(flags, "--no-color", "--json-report=report.json", "--junit-report=junit.xml", "--output-dir="+out, m.suite)
-	output, err := command(t, m.dir, m.ginkgo, flags...).CombinedOutput()
+	cmd, summary := command(t, m.dir, m.ginkgo, flags...), filepath.Join(out, "summary.md")
+	cmd.Env = append(cmd.Environ(), "GITHUB_ACTIONS=true", "GITHUB_WORKSPACE="+m.dir, "GITHUB_STEP_SUMMARY="+summary)
+	output, err := cmd.CombinedOutput()
 	r := suiteRun{passed: err == nil, output: string(output), specs: map[string][]spec{}}
-	t.Logf("ginkgo %s\n%s", strings.Join(flags, " "), output)
+	// Failures that a test asks for must not become annotations of this project's CI.
+	t.Logf("ginkgo %s\n%s", strings.Join(flags, " "), strings.ReplaceAll(r.output, "::", ": :"))
+	page, _ := os.ReadFile(summary) // there is none if no spec ran
+	r.summary = string(page)
 
 	var suites []struct{ SpecReports []spec }
 	if text, err := os.ReadFile(filepath.Join(out, "report.json")); err == nil && json.Unmarshal(text, &suites) == nil && len(suites) == 1 {
@@ -114,8 +121,6 @@ func (r suiteRun) spec(t *testing.T, name, state string) spec {
 func command(t *testing.T, dir, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	cmd.Dir = dir
-	// Failures that a test asks for must not reach the pages of this project's CI.
-	cmd.Env = append(cmd.Environ(), "GITHUB_ACTIONS=", "GITHUB_STEP_SUMMARY=")
 	return cmd
 }
 

@@ -48,6 +48,9 @@ func failingScenario(t *testing.T, g *WithT, m module) {
 	g.Expect(differs.LeafNodeLocation).To(And(HaveField("FileName", HaveSuffix("checks.json")), HaveField("LineNumber", 3)))
 	g.Expect(differs.Failure.Message).To(MatchRegexp(`(?s)checks.json:3\n.*total.*25.*compare_result_for_Differs_`))
 	g.Expect(r.junit).To(ContainSubstring("right differs from left"))
+	g.Expect(r.output).To(MatchRegexp(`(?m)^ *::error file=configs/checks.json,line=3,`))
+	g.Expect(strings.Count(r.summary, "| Scenario |")).To(Equal(1))
+	g.Expect(r.summary).To(And(ContainSubstring("| Equal |"), ContainSubstring("| Differs |")))
 	files, _ := filepath.Glob(filepath.Join(m.dir, "configs", "results", "*.csv"))
 	g.Expect(files).To(HaveLen(1))
 	g.Expect(read(t, files[0])).To(HaveSuffix("\n2,total,20,25,Not equal\n"))
@@ -67,6 +70,7 @@ func parallelProcesses(t *testing.T, g *WithT, m module) {
 	r.spec(t, "Differs", "failed")
 	for i := range 12 {
 		r.spec(t, fmt.Sprint("Equal ", i), "passed")
+		g.Expect(strings.Count(r.summary, fmt.Sprintf("| Equal %d |", i))).To(Equal(1))
 	}
 	limit := r.spec(t, "matcher", "passed").ReportEntries[0].Value.Representation
 	g.Expect(limit).To(Equal(strconv.FormatInt(memlimit.Default()/3, 10)))
@@ -135,5 +139,5 @@ func stalledServer(t *testing.T, g *WithT, m module) {
 
 	g.Expect(r.spec(t, "Stalls", "failed").Failure.Message).To(ContainSubstring("timed out after 500ms"))
 	g.Expect(r.output).To(ContainSubstring("sourcecompare has read"))
-	g.Expect(r.output + r.junit + fmt.Sprint(r.specs)).NotTo(ContainSubstring(password))
+	g.Expect(r.output + r.junit + r.summary + fmt.Sprint(r.specs)).NotTo(ContainSubstring(password))
 }
