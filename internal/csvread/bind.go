@@ -126,6 +126,9 @@ func (t *table) bindHeader(b *binding, l *layout, place string) error {
 	case t.Mode == textfile.Strict && !rowsAgree && len(header) != len(t.names) && len(header)+spare != len(t.names):
 		return errors.New(contrast + ": " + t.misfit(header) + "the schema must list every column of the file")
 	}
+	if figures, words := t.figuresIn(&l.rows[l.header]); figures > 0 && words == 0 {
+		b.notes.Add("the first row looks like data, but was left out because header is true", "file", place)
+	}
 	for i, name := range header {
 		if i < len(t.names) && foldName(name) != foldName(t.names[i]) && t.known[foldName(name)] {
 			b.notes.Add("columns were bound by position, though the header has some of the schema's names in other places", "file", place+": "+contrast)

@@ -167,18 +167,25 @@ func (t *table) detector() *detector {
 
 // isData reports whether a row may be data, so that it must not go as a title.
 func (t *table) isData(r *row) bool {
-	if len(r.cells) != len(t.names) || r.filled() == 0 {
-		return false
+	figures, words := t.figuresIn(r)
+	return figures > 0 || words == 0 && len(r.cells) == len(t.names) && r.filled()*2 > len(r.cells)
+}
+
+// figuresIn counts what a row has in the columns of numbers and dates.
+func (t *table) figuresIn(r *row) (figures, words int) {
+	if len(r.cells) != len(t.names) {
+		return 0, 0
 	}
-	typed := false
 	for column, slot := range t.slots {
-		if kind := t.fields[column].Type; slot >= 0 && len(spelling.Trim(r.cells[slot])) > 0 && (isNumeric(kind) || kind.ID() == arrow.DATE32) {
-			if typed = true; isFigure(r.cells[slot]) {
-				return true
-			}
+		switch kind := t.fields[column].Type; {
+		case slot < 0 || !isNumeric(kind) && kind.ID() != arrow.DATE32:
+		case isFigure(r.cells[slot]):
+			figures++
+		case len(spelling.Trim(r.cells[slot])) > 0:
+			words++
 		}
 	}
-	return !typed && r.filled()*2 > len(r.cells)
+	return figures, words
 }
 
 func (t *table) converters(rules textcol.Rules) ([]*textcol.Converter, error) {

@@ -156,7 +156,12 @@ func (d *detector) better(l, earlier *layout) bool {
 		return false
 	}
 	rank := func(l *layout) []int {
-		is := func(b bool) int { return map[bool]int{true: 1}[b] }
+		is := func(holds bool) (one int) {
+			if holds {
+				one = 1
+			}
+			return one
+		}
 		odd := 0
 		for _, r := range l.data() {
 			odd += is(r.filled() > 0 && len(r.cells) != l.width())
@@ -214,7 +219,8 @@ func countTitles(rows []row) int {
 	width := usualWidth(rows)
 	for i := 1; i < min(len(rows), mostTitles) && width > 1; i++ {
 		above, r := &rows[i-1], &rows[i]
-		if above.filled() >= width {
+		// A header may lack one name: that of an index, or after a last separator.
+		if n := above.filled(); n >= width || n == width-1 && len(above.cells) == width && (n > 1 || len(above.cells[0]) == 0) {
 			return 0
 		}
 		if len(r.cells) != width || r.filled() < max(width-1, 2) || slices.ContainsFunc(r.cells[:1], isFigure) {
@@ -224,7 +230,9 @@ func countTitles(rows []row) int {
 		words := !slices.ContainsFunc(r.cells, isFigure)
 		figuresBelow := i+1 < len(rows) && slices.ContainsFunc(rows[i+1].cells, isFigure)
 		sentence := len(above.cells) < width && above.filled() == 1 && bytes.ContainsAny(spelling.Trim(above.cells[0]), " :#")
-		if r.gap && (words || narrow) || narrow && words && (figuresBelow || sentence) {
+		// Some programs leave a blank line after every row.
+		gap := r.gap && (i+1 == len(rows) || !rows[i+1].gap)
+		if gap && (words || narrow) || narrow && words && (figuresBelow || sentence) {
 			return i
 		}
 		return 0

@@ -20,9 +20,8 @@ import (
 const maxSlots = 1 << 26
 
 var (
-	errKind    = errors.New("it is another kind of value")
-	errNullKey = errors.New("it can't be a map's key")
-	errBase64  = errors.New("it is not Base64")
+	errKind   = errors.New("it is another kind of value")
+	errBase64 = errors.New("it is not Base64")
 )
 
 // A builder turns the records of one batch into columns.
@@ -216,7 +215,7 @@ func (b *builder) elements(n *node, v values, valid *textcol.Validity) arrow.Arr
 	}
 	if t, ok := n.field.Type.(*arrow.MapType); ok {
 		if children[0].NullN() > 0 && b.Mode != textfile.DropMalformed {
-			b.failure = fmt.Errorf("%s or below: column %q: a name is no %s, so %w", b.placeOf(0), n.path, t.KeyType(), errNullKey)
+			b.failure = fmt.Errorf("%s or below: column %q: a name can't be read as %s, the type of the map's keys", b.placeOf(0), n.path, t.KeyType())
 		}
 		entries := textcol.Validity{Len: len(parts[0].at)}
 		children = []arrow.ArrayData{entries.Data(t.Elem(), children)}
