@@ -54,6 +54,14 @@ func TestMySQLZeroDates(t *testing.T) {
 	sourcetest.WantError(t, with("CONVERT_TO_NULL", "partly").Err, `column "d"`, "not a date")
 }
 
+func TestMySQLComputedBits(t *testing.T) {
+	s := server{testserver.MariaDB(t)}
+	s.Exec(t, "CREATE TABLE t (b bit(8))", "INSERT INTO t VALUES (5), (53)") // 53 is the code of the digit 5
+	const query = "SELECT b, COALESCE(b, b) AS computed FROM t"
+	sourcetest.Read(t.Context(), s.table(query)).Want(t, "5|5", "53|53")
+	sourcetest.WantError(t, sourcetest.Read(t.Context(), loaders.SQL(s.DB, query)).Err, `column "computed"`, "AS UNSIGNED")
+}
+
 func TestMySQLGeometryCanOnlyBeLeftOut(t *testing.T) {
 	s := server{testserver.MariaDB(t)}
 	s.Exec(t, "CREATE TABLE g (id int, p point)", "INSERT INTO g VALUES (1, POINT(1, 2))")

@@ -94,10 +94,20 @@ func (m MySQL) column(t ColumnType) Column {
 	}
 }
 
+// decodeBits reads a BIT, or one that was cast to a number. The server sends a
+// stored BIT as its bytes, and a computed one as decimal digits.
 func decodeBits(v *Vector, value any) error {
 	b, ok := value.([]byte)
 	if !ok || len(b) > 8 {
-		return misfit(value, "a BIT string")
+		n, negative, ok := integerOf(value)
+		if !ok || negative {
+			return misfit(value, "a BIT string")
+		}
+		v.Put64(n)
+		return nil
+	}
+	if len(bytes.Trim(b, "0123456789")) == 0 {
+		return errors.New("the server's answer could be bits or digits: select CAST(... AS UNSIGNED)")
 	}
 	var n uint64
 	for _, x := range b {

@@ -221,6 +221,9 @@ func (r *Reader) readRange(ctx context.Context, s *Session, send sendFunc, condi
 	columns, names := make([]sqlcol.Column, len(r.selected)), make([]string, len(r.selected))
 	for i, c := range r.selected {
 		columns[i], names[i] = r.columns[c], r.Name(c)
+		if r.Dialect() == MySQL && columns[i].Type == "bit" { // which has two encodings that look alike
+			names[i] = "CAST(" + names[i] + " AS UNSIGNED)"
+		}
 	}
 	if len(names) == 0 {
 		names = []string{"1"}
