@@ -3,6 +3,7 @@ package postgres
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"database/sql/driver"
 	"errors"
 	"io"
@@ -196,5 +197,17 @@ func (s settings) connector() (driver.Connector, error) {
 		"timezone": "UTC", "client_encoding": "UTF8", "datestyle": "ISO", "standard_conforming_strings": "on",
 		"application_name": cmp.Or(config.RuntimeParams["application_name"], "sourcecompare"),
 	})
-	return stdlib.GetConnector(*config), nil
+	return plainRefusals{stdlib.GetConnector(*config)}, nil
+}
+
+// plainRefusals gives a server's reason for refusing a login by itself. Pgx
+// lists it among all its attempts, such as a harmless one to use TLS.
+type plainRefusals struct{ driver.Connector }
+
+func (c plainRefusals) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Connector.Connect(ctx)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return nil, refusal
+	}
+	return conn, err
 }
