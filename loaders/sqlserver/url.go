@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/microsoft/go-mssqldb/azuread"
 
@@ -79,6 +80,11 @@ func translate(text, user, password string, windows bool) (*target, error) {
 	t.readLogin(windows)
 	t.readSession()
 	p.Ignore(withoutEffect...)
+	for _, key := range slices.Sorted(maps.Keys(t.settings)) {
+		if !utf8.ValidString(t.settings[key]) { // the driver would change it
+			p.Faultf("%s is not UTF-8 text", key)
+		}
+	}
 	t.warnings, err = p.Finish()
 	return t, err
 }
