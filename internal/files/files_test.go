@@ -14,6 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/sourcecompare/sourcecompare/internal/files"
+	"github.com/sourcecompare/sourcecompare/source"
 )
 
 func tree(t *testing.T, names string) string {
@@ -146,18 +147,10 @@ func TestPartitionColumns(t *testing.T) {
 	}
 }
 
-func TestOffsetAroundClockChanges(t *testing.T) {
-	zone, err := time.LoadLocation("America/New_York")
-	if err != nil {
-		t.Skip(err)
-	}
-	for wall, hours := range map[string]int{
-		"2024-03-10 01:59:59": -5, "2024-03-10 02:30:00": -5, "2024-03-10 03:00:00": -4,
-		"2024-11-03 01:30:00": -4, "2024-11-03 02:00:00": -5,
-	} {
-		at, _ := time.Parse(time.DateTime, wall)
-		if got := files.Offset(zone, at.Unix()); got != hours*3600 {
-			t.Errorf("%s: got %d s, want %d h", wall, got, hours)
-		}
+func TestPartitionsKeepAFixedZone(t *testing.T) {
+	day := files.File{Partition: []files.Folder{{Name: "day", Value: "2024-01-31"}}}
+	p, err := files.NewPartitions([]files.File{day}, nil, time.FixedZone("JST", 9*3600))
+	if err != nil || source.TraitsOf(p.Fields()[0]).Zone != "+09:00" {
+		t.Errorf("got %v, %v", p.Fields(), err)
 	}
 }

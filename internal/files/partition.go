@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/sourcecompare/sourcecompare/internal/spelling"
 	"github.com/sourcecompare/sourcecompare/source"
 )
 
@@ -60,9 +61,10 @@ func Unescape(s string) string {
 
 // Partitions are the columns that a table's folders add after those of its files.
 type Partitions struct {
-	fields []arrow.Field
-	depths []int // of each field, in File.Partition
-	zone   *time.Location
+	fields   []arrow.Field
+	depths   []int // of each field, in File.Partition
+	zone     *time.Location
+	zoneName string
 }
 
 // NewPartitions types the partition columns of a table from all their values.
@@ -76,7 +78,11 @@ func NewPartitions(all []File, data *arrow.Schema, zone *time.Location) (*Partit
 	if zone == time.UTC {
 		zone = nil
 	}
-	p := &Partitions{zone: zone}
+	zoneName, err := spelling.ZoneName(zone)
+	if err != nil {
+		return nil, err
+	}
+	p := &Partitions{zone: zone, zoneName: zoneName}
 	if len(all) == 0 {
 		return p, nil
 	}
@@ -122,10 +128,7 @@ func (p *Partitions) field(name string, values []string) arrow.Field {
 	every := func(is func(string) bool) bool {
 		return len(values) > 0 && !slices.ContainsFunc(values, func(v string) bool { return !is(v) })
 	}
-	var traits source.Traits
-	if p.zone != nil {
-		traits.Zone = p.zone.String()
-	}
+	traits := source.Traits{Zone: p.zoneName}
 	field := arrow.Field{Name: name, Nullable: true}
 	switch {
 	case every(isInteger(math.MinInt32, math.MaxInt32)), every(isTwoDigits):
@@ -197,7 +200,7 @@ func (p *Partitions) Column(f File, i, rows int) arrow.Array {
 		t, _ := time.Parse(time.DateTime, folder.Value)
 		micros := t.UnixMicro()
 		if p.zone != nil {
-			micros -= int64(Offset(p.zone, t.Unix())) * 1e6
+			micros += (spelling.Instant(t.Unix(), p.zone) - t.Unix()) * 1e6
 		}
 		buffers = append(buffers, repeat(micros, rows))
 	default:
@@ -232,19 +235,4 @@ func (p *Partitions) Append(batch arrow.RecordBatch, f File) arrow.RecordBatch {
 		columns = append(columns, column)
 	}
 	return array.NewRecordBatch(p.Schema(batch.Schema()), columns, batch.NumRows())
-}
-
-// Offset returns the seconds by which a zone is ahead of UTC when its clocks
-// show wall, given in seconds since 1970. For a time that a clock change skips
-// or repeats, it is the offset before the change, as in Java.
-func Offset(zone *time.Location, wall int64) int {
-	at := func(instant int64) int {
-		_, offset := time.Unix(instant, 0).In(zone).Zone()
-		return offset
-	}
-	before, after := at(wall-86400), at(wall+86400)
-	if before != after && at(wall-int64(before)) != before && at(wall-int64(after)) == after {
-		return after
-	}
-	return before
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/sourcecompare/sourcecompare/internal/cell"
-	"github.com/sourcecompare/sourcecompare/internal/files"
+	"github.com/sourcecompare/sourcecompare/internal/spelling"
 	"github.com/sourcecompare/sourcecompare/source"
 )
 
@@ -173,7 +173,7 @@ func fromWallClock(zone *time.Location, perSecond int64) conversion {
 				continue
 			}
 			seconds, _ := cell.FloorDiv(ticks, perSecond)
-			shift := int64(files.Offset(zone, seconds)) * perSecond
+			shift := (seconds - spelling.Instant(seconds, zone)) * perSecond
 			if all[i] -= shift; (all[i] < ticks) != (shift > 0) {
 				return fmt.Errorf("a timestamp read in %s is outside the range of the column's type", zone)
 			}

@@ -1,11 +1,14 @@
 package parquetio
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/sourcecompare/sourcecompare/internal/bufpool"
 )
 
 // step is the most values that are decoded at once. Their indexes or levels
@@ -142,6 +145,31 @@ func (d *byteStreams) decode(out *values, n int) error {
 type dictionary struct {
 	*values
 	longest int
+}
+
+// newDictionary takes over a page of plain values, and packs them where they lie.
+func newDictionary(pool *bufpool.Pool, page []byte, width, count int) (*dictionary, error) {
+	d := &dictionary{values: &values{pool: pool, width: width, count: count}, longest: width}
+	if count > len(page)/cmp.Or(width, 4) {
+		return nil, errFewValues
+	}
+	end := count * width
+	if width == 0 {
+		d.reserveOffsets(count)
+		d.offsets = append(d.offsets, 0)
+		for from := 0; len(d.offsets) <= count; {
+			size := int(binary.LittleEndian.Uint32(page[from:][:4]))
+			if from += 4; size < 0 || size > len(page)-from {
+				return nil, errFewValues
+			}
+			end += copy(page[end:], page[from:from+size])
+			from, d.offsets, d.longest = from+size, append(d.offsets, int32(end)), max(d.longest, size)
+		}
+	}
+	if d.data = page[:end]; d.longest > maxValueSize {
+		return nil, tooLong(d.longest)
+	}
+	return d, nil
 }
 
 type indexed struct {

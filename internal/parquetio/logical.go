@@ -57,7 +57,7 @@ func (l *layout) annotate(field *arrow.Field, stored *leaf, logical format.Logic
 	fixed := func(width int) bool { return stored.physical == format.FixedLenByteArray && stored.width == width }
 	switch t := logical.(type) {
 	case *format.StringType, *format.EnumType, *format.JsonType:
-		field.Type, traits.Zone = arrow.BinaryTypes.String, l.zoneName()
+		field.Type, traits.Zone = arrow.BinaryTypes.String, l.zoneName
 		if _, isJSON := t.(*format.JsonType); isJSON {
 			traits = source.Traits{Meaning: source.JSON}
 		}
@@ -80,7 +80,7 @@ func (l *layout) annotate(field *arrow.Field, stored *leaf, logical format.Logic
 		ok = t.Precision > 0 && (stored.physical == format.Int32 || stored.physical == format.Int64 ||
 			stored.physical == format.ByteArray || stored.physical == format.FixedLenByteArray)
 	case *format.DateType:
-		ok, field.Type, traits.Zone = stored.physical == format.Int32, arrow.FixedWidthTypes.Date32, l.zoneName()
+		ok, field.Type, traits.Zone = stored.physical == format.Int32, arrow.FixedWidthTypes.Date32, l.zoneName
 		if l.calendar.julian {
 			stored.convert = fromJulianDates
 		}
@@ -100,13 +100,6 @@ func (l *layout) annotate(field *arrow.Field, stored *leaf, logical format.Logic
 		*field = traits.On(*field)
 	}
 	return ok
-}
-
-func (l *layout) zoneName() string {
-	if l.zone == nil {
-		return ""
-	}
-	return l.zone.String()
 }
 
 func annotateInteger(field *arrow.Field, stored *leaf, t *format.IntType) bool {

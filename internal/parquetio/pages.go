@@ -139,8 +139,11 @@ func (c *chunk) load(h *pageHeader, at int64, codec format.CompressionCodec, pla
 	if plain > min(size, int(h.UncompressedSize)) {
 		return corruptf("the page at byte %d ends inside its levels", at)
 	}
-	c.pool.Free(c.page)
-	c.page = c.pool.Get(int(h.UncompressedSize) + slack)[:h.UncompressedSize]
+	if need := int(h.UncompressedSize) + slack; need > cap(c.page) {
+		c.pool.Free(c.page)
+		c.page = c.pool.Get(need + need/64) // the next page is likely to be about as large
+	}
+	c.page = c.page[:h.UncompressedSize]
 	copy(c.page, stored[:plain])
 	return c.codecs.decompress(codec, c.page[plain:], stored[plain:])
 }
@@ -176,7 +179,7 @@ func (c *chunk) nextPage() error {
 	return nil
 }
 
-func (c *chunk) readDictionary(h *pageHeader, at int64) error {
+func (c *chunk) readDictionary(h *pageHeader, at int64) (err error) {
 	if err := c.load(h, at, c.meta.Codec, 0); err != nil {
 		return err
 	}
@@ -185,22 +188,15 @@ func (c *chunk) readDictionary(h *pageHeader, at int64) error {
 	if count < 0 || count/8 > len(c.page) || header.Encoding != format.Plain && header.Encoding != format.PlainDictionary {
 		return corruptf("the dictionary at byte %d is malformed", at)
 	}
-	plain, _, err := c.newDecoder(format.Plain, c.page, count)
-	if err != nil {
-		return err
+	if c.leaf.physical == format.Boolean {
+		bits := &booleans{bits: hybrid{width: 1, left: 8 * len(c.page), packed: c.page}, scratch: make([]uint32, count)}
+		c.dictionary = &dictionary{values: newValues(c.pool, 1, count), longest: 1}
+		return bits.decode(c.dictionary.values, count)
 	}
-	d := &dictionary{values: newValues(c.pool, c.leaf.width, 0), longest: c.leaf.width}
-	d.reserve(len(c.page) + slack)
-	for d.count < count {
-		if err := plain.decode(d.values, min(step, count-d.count)); err != nil {
-			return err
-		}
-	}
-	for i := 1; i < len(d.offsets); i++ {
-		d.longest = max(d.longest, int(d.offsets[i]-d.offsets[i-1]))
-	}
-	c.dictionary = d
-	return nil
+	page := c.page
+	c.page = nil
+	c.dictionary, err = newDictionary(c.pool, page, c.leaf.width, count)
+	return err
 }
 
 func (c *chunk) startV1(h *pageHeader, at int64) error {

@@ -7,6 +7,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/sourcecompare/sourcecompare/internal/spelling"
 )
 
 const (
@@ -73,6 +75,7 @@ type layout struct {
 	leaves  []*leaf
 
 	zone     *time.Location
+	zoneName string
 	calendar calendar
 }
 
@@ -97,6 +100,9 @@ func newLayout(f *file, zone *time.Location) (*layout, error) {
 		return nil, fmt.Errorf("it has %d columns, and the limit is %d", len(root.children), maxColumns)
 	}
 	l := &layout{zone: zone, calendar: calendarOf(f)}
+	if l.zoneName, err = spelling.ZoneName(zone); err != nil {
+		return nil, err
+	}
 	for _, e := range root.children {
 		n, err := l.node(e, levels{}, levels{})
 		if err != nil {
