@@ -81,6 +81,15 @@ func TestJSONFaultsAndOptions(t *testing.T) {
 	dumpOf(loaders.JSON(textFile(t, "in.json", endless))).check(t, "error: 64 MiB", "")
 }
 
+func TestJSONArrayCutAnywhereIsAnError(t *testing.T) {
+	const text = "[{\"n\": 12, \"s\": \"é\\n\"},\n {\"n\": [true]}]"
+	for n := 1; n < len(text); n++ {
+		if d := dumpOf(loaders.JSON(textFile(t, "in.json", text[:n]), loaders.With("mode", "PERMISSIVE"))); d.err == nil {
+			t.Errorf("%q gave %v", text[:n], d)
+		}
+	}
+}
+
 func TestJSONTypes(t *testing.T) {
 	var byID strings.Builder
 	for i := range 2001 {

@@ -3,13 +3,20 @@ package csvread
 import (
 	"encoding/csv"
 	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/sourcecompare/sourcecompare/internal/origin"
 	"github.com/sourcecompare/sourcecompare/internal/textfile"
+	"github.com/sourcecompare/sourcecompare/source"
 )
 
 // tokenize returns the records of a text, each followed by its flaw, if any.
@@ -82,6 +89,50 @@ func FuzzTokenizer(f *testing.F) {
 		blank := func(fields []string) bool { return len(fields) == 1 && strings.Trim(fields[0], " \t\n\x1a") == "" }
 		if picked == 0 && err == nil && !strings.ContainsAny(text, "\\\r") && !slices.ContainsFunc(want, blank) && !reflect.DeepEqual(whole, want) {
 			t.Fatalf("got %q, want %q", whole, want)
+		}
+	})
+}
+
+// FuzzReader wants valid arrays or an error from any file, under detection.
+func FuzzReader(f *testing.F) {
+	schema := arrow.NewSchema([]arrow.Field{
+		{Name: "n", Type: arrow.PrimitiveTypes.Int16}, {Name: "d", Type: &arrow.Decimal128Type{Precision: 5, Scale: 2}},
+		{Name: "f", Type: arrow.PrimitiveTypes.Float64}, {Name: "t", Type: source.WideTimestamp("UTC")},
+		{Name: "_corrupt_record", Type: arrow.BinaryTypes.String},
+	}, nil)
+	choices := [][2]string{{"mode", "PERMISSIVE"}, {"mode", "DROPMALFORMED"}, {"header", "true"}, {"header", "false"}, {"inferschema", "true"}, {"locale", "de"}, {"nullvalue", "1"}}
+	for i, text := range []string{
+		"Title\n,,,\nT,f,d,n,\n2024-01-31 10:30 CET,1e3,\"1,000.5\",-7,\n,,,\n", "sep=;\r\n1;2,505;1.234,5;31.01.2024\r\n\"x;\xeb\r\n", "\xff\xfen\x00\t\x00d\x00\n\x001\x00",
+	} {
+		for bit := range choices {
+			f.Add([]byte(text), uint8(1<<bit|i&1), bit%2 == 0)
+		}
+	}
+	path := filepath.Join(f.TempDir(), "in.csv")
+	f.Fuzz(func(t *testing.T, text []byte, picked uint8, typed bool) {
+		spec := origin.File{Path: path, Options: map[string]string{}}
+		if typed {
+			spec.Schema = schema
+		}
+		for bit, choice := range choices {
+			if picked&(1<<bit) != 0 {
+				spec.Options[choice[0]] = choice[1]
+			}
+		}
+		if err := os.WriteFile(path, text, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		r, err := Open(t.Context(), source.Env{}, spec)
+		for err == nil {
+			batch, next := r.Next()
+			if err = next; err != nil {
+				r.Close()
+			} else if invalid := array.ValidateRecordFull(batch); invalid != nil {
+				t.Fatal(invalid)
+			}
+		}
+		if strings.Contains(err.Error(), "reading text panicked") {
+			t.Fatal(err)
 		}
 	})
 }

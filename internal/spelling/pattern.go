@@ -117,7 +117,7 @@ func (s *step) check() error {
 	case 'S':
 		most = 9
 	case 'Y':
-		return errors.New("Y is the week-based year, which can't be read; the year is y")
+		return errors.New("the letter Y is the week-based year, which can't be read; the year is y")
 	default:
 		return fmt.Errorf("the pattern letter %c is not supported; put text in single quotes", s.letter)
 	}

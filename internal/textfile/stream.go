@@ -16,8 +16,9 @@ import (
 const (
 	// ChunkSize lets a chunk's text, cells and columns stay in a core's cache.
 	ChunkSize = 512 << 10
-	// BatchRows and BatchCells bound a batch.
-	BatchRows  = 8192
+	// BatchRows bounds the rows of a batch.
+	BatchRows = 8192
+	// BatchCells bounds its rows times its columns.
 	BatchCells = 1 << 20
 
 	maxWorkers = 8
