@@ -124,7 +124,8 @@ func attempt(ctx context.Context, s Scenario) (*diff.Result, error) {
 	}
 	opts := s.Options
 	opts.OnSQL = s.Log.sqlLogger(s.Name, opts.OnSQL)
-	if most := opts.MaxSameDifferences; (most == 0 || most > samples) && !(s.Outputs.wanted() && s.Outputs.CSV) {
+	listsAll := s.Outputs.wanted() && s.Outputs.CSV
+	if most := opts.MaxSameDifferences; !listsAll && (most == 0 || most > samples) {
 		opts.MaxSameDifferences = samples // the rest would be sorted, and never read
 	}
 	if n := ginkgoProcesses(); opts.MemoryLimit == 0 && n > 1 {
