@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"unsafe"
 
 	api "github.com/duckdb/duckdb-go-bindings"
@@ -29,12 +30,12 @@ type function struct {
 
 // AddFunction lets queries call f.
 func (e *Engine) AddFunction(f scalar.Function) error {
-	state := &function{Function: f, engine: e, result: sparkType(f.Result), args: make([]scalar.Value, len(f.Params))}
+	state := &function{Function: f, engine: e, result: sparkType(f.Result), args: slices.Clone(f.Args)}
 	handle := api.CreateScalarFunction()
 	defer api.DestroyScalarFunction(&handle)
 	api.ScalarFunctionSetName(handle, f.Name)
 	for i, p := range f.Params {
-		state.params = append(state.params, sparkType(p))
+		state.params = append(state.params, sparkType(p.Type))
 		logical := state.params[i].logical()
 		api.ScalarFunctionAddParameter(handle, logical)
 		api.DestroyLogicalType(&logical)
@@ -63,17 +64,18 @@ func (f *function) call(input api.DataChunk, output api.Vector) error {
 	}
 	results := f.results[:n]
 	defer clear(results) // they may point into DuckDB's memory
-	defer clear(f.args)
+	defer copy(f.args, f.Args)
 	for i := range results {
 		if i%64 == 0 && f.engine.ctx.Err() != nil {
 			return f.engine.ctx.Err()
 		}
 		null := false
 		for c := range columns {
-			if !columns[c].read(i, &f.args[c]) {
+			arg := &f.args[f.Params[c].Position]
+			if !columns[c].read(i, arg) {
 				return errInfinite
 			}
-			null = null || f.args[c].Null
+			null = null || arg.Null
 		}
 		if null && !f.SeesNulls {
 			results[i].Null = true
@@ -101,7 +103,7 @@ func (v *vector) read(i int, out *scalar.Value) bool {
 		bytes := cell[text](v, i).bytes()
 		out.S = unsafe.String(unsafe.SliceData(bytes), len(bytes))
 	case api.TypeDecimal, api.TypeHugeInt:
-		n := v.integer(i, v.width())
+		n := v.integer(i, v.size)
 		out.I, out.Hi = n.lo, n.hi
 	case api.TypeDate:
 		out.I = int64(*cell[int32](v, i))
@@ -125,7 +127,7 @@ func (v *vector) read(i int, out *scalar.Value) bool {
 			}
 		}
 	default:
-		out.I = v.integer(i, v.width()).lo
+		out.I = v.integer(i, v.size).lo
 	}
 	return true
 }

@@ -44,6 +44,8 @@ func (t *text) bytes() []byte {
 // A vector is a flat DuckDB vector, whose memory Go reads and writes directly.
 type vector struct {
 	Type
+	// size is the type's width.
+	size   int
 	handle api.Vector
 	data   unsafe.Pointer
 	// validity is a bitmap in Arrow's own layout, or nil if no value is NULL.
@@ -53,7 +55,7 @@ type vector struct {
 
 // view returns a vector to be read, with those below it.
 func view(handle api.Vector, t Type) vector {
-	v := vector{Type: t, handle: handle, validity: api.VectorGetValidity(handle)}
+	v := vector{Type: t, size: t.width(), handle: handle, validity: api.VectorGetValidity(handle)}
 	if t.id != api.TypeStruct {
 		v.data = api.VectorGetData(handle)
 	}
@@ -74,7 +76,10 @@ func overBytes(b []byte) vector { return vector{data: unsafe.Pointer(unsafe.Slic
 func cells[T any](v *vector, n int) []T { return unsafe.Slice((*T)(v.data), n) }
 
 // cell returns value i of v.
-func cell[T any](v *vector, i int) *T { return &cells[T](v, i+1)[i] }
+func cell[T any](v *vector, i int) *T {
+	var zero T
+	return (*T)(unsafe.Add(v.data, uintptr(i)*unsafe.Sizeof(zero)))
+}
 
 func (v *vector) isNull(i int) bool {
 	return v.validity != nil && *(*byte)(unsafe.Add(v.validity, i>>3))&(1<<(i&7)) == 0

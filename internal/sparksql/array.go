@@ -2,9 +2,11 @@ package sparksql
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sourcecompare/sourcecompare/internal/sparksql/scalar"
+	"github.com/sourcecompare/sourcecompare/internal/sparksql/syntax"
 )
 
 // maxElements is the longest array that a function may make from a few numbers.
@@ -100,6 +102,7 @@ var arrayFunctions = []function{
 			return flat
 		})
 	}},
+	{names: "arrays_zip", takes: "array array*", build: zip},
 	{names: "array_join", takes: "array string string?", build: func(c *call) expr {
 		c.args[0] = c.cast(c.args[0], scalar.ArrayOf(stringType))
 		return c.compute(stringType, func(v []value) value {
@@ -225,6 +228,30 @@ func sortArray(c *call) expr {
 			}
 			return scalar.Compare(typ, a, b)
 		})...)
+	})
+}
+
+func zip(c *call) expr {
+	row := scalar.StructOf(nil)
+	for i, a := range c.args {
+		row.Names, row.Elems = append(row.Names, strconv.Itoa(i)), append(row.Elems, a.typ.Elems[0])
+		if c.node != nil && len(c.node.Args) == len(c.args) {
+			switch x := c.node.Args[i].(type) {
+			case *syntax.Name, *syntax.Field:
+				row.Names[i] = syntax.FieldName(x, i)
+			}
+		}
+	}
+	return c.compute(scalar.ArrayOf(row), func(v []value) (rows value) {
+		for field := range v {
+			for i, e := range v[field].L {
+				if i == len(rows.L) {
+					rows.L = append(rows.L, scalar.List(slices.Repeat([]value{scalar.Null()}, len(v))...))
+				}
+				rows.L[i].L[field] = e
+			}
+		}
+		return rows
 	})
 }
 

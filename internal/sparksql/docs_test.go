@@ -4,8 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -47,21 +45,11 @@ func TestTheDocsListEveryFunction(t *testing.T) {
 
 // A function may be in the table only if Spark has been asked about it.
 func TestEveryFunctionIsHeldToSpark(t *testing.T) {
-	paths, _ := filepath.Glob("../../loaders/query/testdata/spark/*.sql")
-	whole, used := regexp.MustCompile(`^(?i)\(?(SELECT|WITH|FROM|VALUES) `), map[string]bool{}
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for line := range strings.Lines(string(text)) {
-			if line = strings.TrimPrefix(line, "~"); !whole.MatchString(line) {
-				line = "SELECT " + line
-			}
-			if statement, err := syntax.Parse(line, "<SOURCE>"); err == nil && !strings.HasPrefix(line, "SELECT !") {
-				for _, c := range statement.Calls {
-					used[c.Name] = true
-				}
+	used := map[string]bool{}
+	for _, sql := range answeredQueries(t) {
+		if statement, err := syntax.Parse(sql, "<SOURCE>"); err == nil {
+			for _, c := range statement.Calls {
+				used[c.Name] = true
 			}
 		}
 	}

@@ -79,6 +79,7 @@ var encodingFunctions = []function{
 	{names: "json_object_keys", takes: "string", gives: "strings", kernel: func(v []value) value {
 		return withJSON(v[0].S, func(n *jsonNode) value { return value{L: scalar.Texts(n.keys).L, Null: n.text != "{"} })
 	}},
+	{names: "from_json", takes: "string string", verify: verifying(1, parseJSONSchema), build: fromJSON},
 	{names: "to_json", takes: "any", build: toJSON},
 }
 

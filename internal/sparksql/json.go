@@ -23,6 +23,8 @@ type jsonNode struct {
 	elems []*jsonNode
 	// unquoted is the content of a string, and otherwise nil.
 	unquoted *string
+	// number is a number as it was written, and otherwise "".
+	number string
 }
 
 var errJSONDepth = fmt.Errorf("JSON that is nested more than %d deep", syntax.MaxDepth)
@@ -41,7 +43,7 @@ func readJSON(d *json.Decoder, depth int) (*jsonNode, error) {
 	case string:
 		n.text, n.unquoted = quoteJSON(token), &token
 	case json.Number:
-		if strings.ContainsAny(n.text, ".eE") {
+		if n.number = n.text; strings.ContainsAny(n.text, ".eE") {
 			n.text = jsonText(doubleType, scalar.Cast(stringType, doubleType, false)(scalar.Text(n.text)))
 		} else if n.text == "-0" {
 			n.text = "0"

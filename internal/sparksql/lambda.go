@@ -20,6 +20,12 @@ var lambdaFunctions = []function{
 	}},
 	{names: "exists", takes: "array lambda", anyOrder: true, build: func(c *call) expr { return c.anyElement(true) }},
 	{names: "forall", takes: "array lambda", anyOrder: true, build: func(c *call) expr { return c.call("not", c.anyElement(false)) }},
+	{names: "zip_with", takes: "array array lambda", build: func(c *call) expr {
+		pairs := c.call("arrays_zip", c.args[:2]...)
+		pair := c.parameter("item", pairs.typ.Elems[0])
+		body := c.lambda(2, c.fieldAt(pair, 0), c.fieldAt(pair, 1))
+		return c.native(scalar.ArrayOf(body.typ), "list_transform($1, lambda $2: $3)", pairs, pair, body)
+	}},
 	{names: "aggregate reduce", takes: "array any lambda lambda?", build: reduce},
 }
 

@@ -75,6 +75,21 @@ var mapFunctions = []function{
 	{names: "map_entries", takes: "map", build: func(c *call) expr { return c.term(scalar.ArrayOf(elemType(c.args[0].typ)), c.args[0].sql) }},
 	{names: "map_keys", takes: "map", build: func(c *call) expr { return c.member(c.call("map_entries", c.args[0]), "key") }},
 	{names: "map_values", takes: "map", build: func(c *call) expr { return c.member(c.call("map_entries", c.args[0]), "value") }},
+	{names: "map_filter transform_keys transform_values", takes: "map lambda", build: func(c *call) expr {
+		entry := c.parameter("item", elemType(c.args[0].typ))
+		parts := []expr{c.fieldAt(entry, 0), c.fieldAt(entry, 1)}
+		body := c.lambda(1, parts...)
+		switch c.name {
+		case "map_filter":
+			return c.native(c.args[0].typ, "list_filter($1, lambda $2: $3)", c.args[0], entry, c.condition(c.name, body))
+		case "transform_keys":
+			parts[0] = body
+		default:
+			parts[1] = body
+		}
+		changed := c.call("struct", parts...)
+		return c.call("map_from_entries", c.native(scalar.ArrayOf(changed.typ), "list_transform($1, lambda $2: $3)", c.args[0], entry, changed))
+	}},
 	{names: "map_contains_key", takes: "map any", build: func(c *call) expr {
 		return c.call("array_contains", c.call("map_keys", c.args[0]), c.args[1])
 	}},

@@ -65,6 +65,14 @@ var mathFunctions = []function{
 	{names: "width_bucket", takes: "double double double bigint", gives: "bigint", kernel: widthBucket},
 	{names: "shiftleft shiftright shiftrightunsigned", takes: "number int", build: shift},
 	{names: "bit_count", takes: "bigint", gives: "int", kernel: func(v []value) value { return scalar.Integer(bits.OnesCount64(uint64(v[0].I))) }},
+	{names: "getbit bit_get", takes: "integral int", build: func(c *call) expr {
+		return c.compute(scalar.Byte.Type(), func(v []value) value {
+			if v[1].I < 0 || v[1].I >= int64(c.args[0].typ.Bits()) {
+				return scalar.Fail("a %s has no bit %d", c.args[0].typ, v[1].I)
+			}
+			return scalar.Integer(v[0].I >> v[1].I & 1)
+		})
+	}},
 	{names: "bin", takes: "bigint", gives: "string", kernel: func(v []value) value { return scalar.Text(strconv.FormatUint(uint64(v[0].I), 2)) }},
 	{names: "conv", takes: "string int int", gives: "string", kernel: convertBase},
 }

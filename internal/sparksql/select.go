@@ -50,7 +50,9 @@ func (t *translator) selectBlock(n *syntax.Select, q *syntax.Query, outer *scope
 	if n.Sets == nil {
 		s.block.keys = t.groupKeys(n, items, s)
 	}
-	rest += groupBySQL(n.Sets, s.block.keys)
+	if s.block.keys != nil || s.block.aggregates { // an aggregate may have left no trace in the SQL
+		rest += groupBySQL(n.Sets, s.block.keys)
+	}
 	var having []expr
 	if n.Sets != nil { // Spark has no grand total of no rows
 		having = append(having, expr{sql: "count(*) > 0"})
@@ -196,7 +198,7 @@ func groupBySQL(sets [][]int, keys []expr) string {
 		return strings.Join(parts, ", ")
 	}
 	if keys == nil {
-		return ""
+		return " GROUP BY ()"
 	} else if sets == nil {
 		return " GROUP BY " + list(keys)
 	}

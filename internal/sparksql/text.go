@@ -27,8 +27,8 @@ var textFunctions = []function{
 	}},
 	{names: "octet_length", takes: "chars", gives: "int", kernel: func(v []value) value { return scalar.Integer(len(v[0].S)) }},
 	{names: "bit_length", takes: "chars", gives: "int", kernel: func(v []value) value { return scalar.Integer(8 * len(v[0].S)) }},
-	{names: "upper ucase", takes: "string", build: func(c *call) expr { return c.recase(strings.ToUpper, cases.Upper(language.Und)) }},
-	{names: "lower lcase", takes: "string", build: func(c *call) expr { return c.recase(strings.ToLower, cases.Lower(language.Und)) }},
+	{names: "upper ucase", takes: "string", build: func(c *call) expr { return c.recase('a', cases.Upper(language.Und)) }},
+	{names: "lower lcase", takes: "string", build: func(c *call) expr { return c.recase('A', cases.Lower(language.Und)) }},
 	{names: "initcap", takes: "string", build: initcap},
 	{names: "substring substr", takes: "chars int int=2147483647", build: func(c *call) expr {
 		bytes := c.args[0].typ.Kind == scalar.Binary
@@ -138,16 +138,14 @@ func concat(c *call) expr {
 			c.args[i] = c.convert(i, "string")
 		}
 	}
-	if len(c.args) <= 3 && c.args[0].constant == nil {
-		return c.term(typ, "("+joinSQL(c.args, " || ")+")")
-	}
 	var buffer []byte
+	var results arena
 	return c.compute(typ, func(v []value) value {
 		buffer = buffer[:0]
 		for i := range v {
 			buffer = append(buffer, v[i].S...)
 		}
-		return scalar.Text(string(buffer))
+		return results.text(buffer)
 	})
 }
 
@@ -178,21 +176,32 @@ func concatWithSeparator(c *call) expr {
 	}, c.args...)
 }
 
-func isASCII(s string) bool {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return false
-		}
+// An arena makes many short strings with few allocations.
+type arena struct{ strings.Builder }
+
+func (a *arena) text(b []byte) value {
+	if a.Cap()-a.Len() < len(b) {
+		a.Reset()
+		a.Grow(max(len(b), 16<<10))
 	}
-	return true
+	a.Write(b)
+	return scalar.Text(a.String()[a.Len()-len(b):])
 }
 
-func (c *call) recase(ascii func(string) string, full cases.Caser) expr {
+// recase changes the case of the letters, which in ASCII are the 26 from first.
+func (c *call) recase(first byte, full cases.Caser) expr {
+	var buffer []byte
+	var results arena
 	return c.compute(stringType, func(v []value) value {
-		if isASCII(v[0].S) {
-			return scalar.Text(ascii(v[0].S))
+		buffer = append(buffer[:0], v[0].S...)
+		for i, b := range buffer {
+			if b >= utf8.RuneSelf {
+				return scalar.Text(full.String(v[0].S))
+			} else if b-first < 26 {
+				buffer[i] ^= 0x20
+			}
 		}
-		return scalar.Text(full.String(v[0].S))
+		return results.text(buffer)
 	})
 }
 

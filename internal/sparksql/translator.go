@@ -144,14 +144,19 @@ func (t *translator) apply(f scalar.Function, args []expr) expr {
 	if v, ok := fold(f, args); ok {
 		return t.constant(f.Result, v)
 	}
-	if len(args) == 0 { // only a fault is left unfolded
-		args = []expr{t.constant(intType, value{})}
+	f.Args = make([]value, len(args))
+	signature := fmt.Appendf(nil, "%s %#v", f.Name, f.Result)
+	var passed []expr
+	for i, a := range args {
+		t.sqlType(a.typ)                            // refuses a type that can't be handed over
+		isLast := i == len(args)-1 && passed == nil // DuckDB needs one argument
+		if signature = fmt.Appendf(signature, " %#v", a.typ); a.constant != nil && !a.constant.Null && !isLast {
+			f.Args[i], signature = *a.constant, append(signature, a.sql...)
+		} else {
+			f.Params, passed = append(f.Params, scalar.Param{Type: a.typ, Position: i}), append(passed, a)
+		}
 	}
-	for _, a := range args {
-		t.sqlType(a.typ) // refuses a type that can't be handed over
-		f.Params = append(f.Params, a.typ)
-	}
-	key := fmt.Sprintf("%s %#v %#v", f.Name, f.Params, f.Result)
+	key := t.spend(string(signature))
 	if t.kernelNames[key] == "" {
 		letters := strings.Map(func(r rune) rune {
 			if r < 'a' || r > 'z' {
@@ -162,7 +167,7 @@ func (t *translator) apply(f scalar.Function, args []expr) expr {
 		f.Name = fmt.Sprintf("spark_%.30s_%d", letters, len(t.kernels)+1)
 		t.kernels, t.kernelNames[key] = append(t.kernels, f), f.Name
 	}
-	return t.term(f.Result, t.kernelNames[key]+"("+joinSQL(args, ", ")+")")
+	return t.term(f.Result, t.kernelNames[key]+"("+joinSQL(passed, ", ")+")")
 }
 
 // fold computes a function of constants. A fault is left for the engine to

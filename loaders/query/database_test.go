@@ -29,7 +29,7 @@ func TestAServerFiltersOnlyWhereThatKeepsTheAnswer(t *testing.T) {
 				(3, NULL, 'open ', NULL, NULL, NULL, NULL), (4, -3, '7', 'abc', '2023-01-01', '2023-01-01 00:00:00', 3)`)
 			table := dbconn.Source(sqlread.Dialect(db.Dialect), loaders.Database{URL: db.URL, Table: "t", TimeZone: time.FixedZone("+13:00", 13*3600)})
 			for condition, sent := range map[string]bool{
-				"ID > 2": true, "2 >= id": true, "id != 2": true, "id < 2.5": true, "amt = 1.5": true, "id IN (1, 4)": true, "amt IS NULL": true,
+				"ID > 2": true, "2 >= id": true, "id != 2": true, "id < 2.5": true, "amt = 1.5": true, "id IN (1, 4)": true, "amt IS NULL": true, "note IS NOT NULL AND due != '2024-02-01'": true,
 				"note = 'open'": true, "code = 'ab'": true, "note IN ('OPEN', '7') OR id = 3": true, "id > 1 AND upper(note) = 'OPEN'": true,
 				"due BETWEEN '2024-01-01' AND '2024-01-31 10:00'": true, "seen < '2024-01-31'": true, "seen = TIMESTAMP '2024-01-31 07:00:00'": true,
 				"note != 'open'": false, "note > 'a'": false, "note = 7": false, "id = '2.5'": false, "rate = 0.1": false, "code = 'ab '": false,

@@ -176,8 +176,12 @@ func (q *querySource) Open(ctx context.Context, env source.Env) (source.Reader, 
 	}
 	// Only the first pass is restricted, so a subquery must not make another.
 	if server, ok := in.unread.(*sqlread.Reader); ok && q.isCondition && plan.Passes == 1 {
-		if condition := pushdown.Condition(parsed.Condition(), server); condition != "" {
-			server.Restrict(condition)
+		filter := pushdown.Condition(parsed.Condition(), server)
+		if filter.SQL != "" {
+			server.Restrict(filter.SQL)
+		}
+		if filter.Exact { // the server can then compute checksums and aggregates too
+			return server, nil
 		}
 	}
 	return q.openPlan(in, plan)

@@ -40,7 +40,7 @@ var wholeQuery = regexp.MustCompile(`^(?i)\(?(SELECT|WITH|FROM|VALUES) `)
 
 // readQueries reads a file with a query, or a list of expressions, on each line.
 // A leading ! marks one that we refuse, and ~ one whose last digits may differ.
-func readQueries(t testing.TB, path string) (cases []sparkCase) {
+func readQueries(t *testing.T, path string) (cases []sparkCase) {
 	queries, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)

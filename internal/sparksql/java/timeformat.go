@@ -80,11 +80,21 @@ func compileFields(s, barred string, depth int) (fields []timeField, rest string
 }
 
 // Format writes a time that is in UTC.
-func (p *TimePattern) Format(t time.Time) string { return string(appendFields(nil, p.fields, t)) }
+func (p *TimePattern) Format(t time.Time) string {
+	var buffer [64]byte
+	return string(appendFields(buffer[:0], p.fields, t))
+}
 
 func appendFields(out []byte, fields []timeField, t time.Time) []byte {
 	for _, f := range fields {
-		if f.letter != 0 {
+		if n := f.number(t); n >= 0 {
+			for limit, digits := 10, 1; digits < f.count; limit, digits = 10*limit, digits+1 {
+				if n < limit {
+					out = append(out, '0')
+				}
+			}
+			out = strconv.AppendInt(out, int64(n), 10)
+		} else if f.letter != 0 {
 			out = append(out, f.format(t)...)
 		} else {
 			out = appendFields(append(out, f.literal...), f.optional, t)
@@ -93,8 +103,39 @@ func appendFields(out []byte, fields []timeField, t time.Time) []byte {
 	return out
 }
 
+// number returns the value of a field that is written as plain digits, or else -1.
+func (f timeField) number(t time.Time) int {
+	switch f.letter {
+	case 'y':
+		if year := t.Year(); f.count == 4 && year <= 9999 {
+			return year
+		}
+	case 'M', 'L':
+		if f.count <= 2 {
+			return int(t.Month())
+		}
+	case 'd':
+		return t.Day()
+	case 'D':
+		return t.YearDay()
+	case 'H':
+		return t.Hour()
+	case 'k':
+		return (t.Hour()+23)%24 + 1
+	case 'K':
+		return t.Hour() % 12
+	case 'h':
+		return (t.Hour()+11)%12 + 1
+	case 'm':
+		return t.Minute()
+	case 's':
+		return t.Second()
+	}
+	return -1
+}
+
+// format writes a field that has no number.
 func (f timeField) format(t time.Time) string {
-	number := func(n int) string { return padLeft(strconv.Itoa(n), f.count, "0") }
 	name := func(s string) string {
 		if f.count < 4 {
 			return s[:3]
@@ -107,13 +148,10 @@ func (f timeField) format(t time.Time) string {
 	case 'y':
 		return f.formatYear(t.Year())
 	case 'M', 'L':
-		if f.count > 2 {
-			return name(t.Month().String())
-		}
-		return number(int(t.Month()))
+		return name(t.Month().String())
 	case 'Q', 'q':
 		q := (int(t.Month()) + 2) / 3
-		return [...]string{number(q), number(q), "Q" + strconv.Itoa(q), [...]string{"1st", "2nd", "3rd", "4th"}[q-1] + " quarter"}[f.count-1]
+		return [...]string{"", "0", "Q", ""}[f.count-1] + strconv.Itoa(q) + [...]string{"", "st quarter", "nd quarter", "rd quarter", "th quarter"}[f.count/4*q]
 	case 'E':
 		return name(t.Weekday().String())
 	case 'a':
@@ -126,12 +164,8 @@ func (f timeField) format(t time.Time) string {
 		return [...]string{"+00", "+0000", "+00:00", "+0000", "+00:00"}[f.count-1]
 	case 'Z':
 		return [...]string{"+0000", "Z"}[f.count/5]
-	case 'z', 'V':
-		return "UTC"
 	}
-	hour := t.Hour()
-	values := [...]int{t.Day(), t.YearDay(), hour, (hour+23)%24 + 1, hour % 12, (hour+11)%12 + 1, t.Minute(), t.Second()}
-	return number(values[strings.IndexByte("dDHkKhms", f.letter)])
+	return "UTC"
 }
 
 func (f timeField) formatYear(year int) string {

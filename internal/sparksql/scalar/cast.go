@@ -106,7 +106,9 @@ func castNumber(from, to Type, try bool) Conversion {
 		return func(v Value) Value { return Rescale(Unscaled(v.I), 0, to, HalfUp) }
 	case to.Kind == Decimal && from.Floating():
 		return func(v Value) Value {
-			if math.Abs(v.F) < 1e-60 {
+			if unscaled, ok := roundSmall(v.F, to.Scale, HalfUp); ok {
+				return fitSmall(unscaled, to.Precision)
+			} else if math.Abs(v.F) < 1e-60 {
 				return Value{}
 			}
 			return textToDecimal(strconv.FormatFloat(v.F, 'e', -1, 64), to)

@@ -39,7 +39,7 @@ func (v Value) Big() *big.Int {
 	return decimal128.New(v.Hi, uint64(v.I)).BigInt()
 }
 
-func (v Value) small() bool { return v.Hi == v.I>>63 }
+func (v *Value) small() bool { return v.Hi == v.I>>63 }
 
 // IsZero reports whether a number of any type is zero.
 func (v Value) IsZero() bool { return v.I == 0 && v.Hi == 0 && v.F == 0 }
@@ -52,7 +52,9 @@ func Pow10(n int) *big.Int {
 	return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil)
 }
 
-func smallPow10(n int) int64 { return int64(math.Pow10(n)) }
+var powersOfTen = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
+
+func smallPow10(n int) int64 { return powersOfTen[n] }
 
 // Fit returns the decimal with unscaled value n, or NULL if it has more digits
 // than precision.
@@ -125,10 +127,12 @@ func Rescale(v Value, scale int, to Type, r Rounding) Value {
 func DecimalArithmetic(op string, left, right, result Type) Kernel {
 	common := max(left.Scale, right.Scale)
 	return func(args []Value) Value {
-		x, y := args[0], args[1]
-		if op == "*" && x.small() && y.small() {
-			if p, ok := MulExact(x.I, y.I); ok {
-				return Rescale(Unscaled(p), left.Scale+right.Scale, result, HalfUp)
+		x, y := &args[0], &args[1]
+		if x.small() && y.small() {
+			if n, scale, ok := smallArithmetic(op, x.I, y.I, left.Scale, right.Scale, result.Scale); ok && scale == result.Scale {
+				return fitSmall(n, result.Precision)
+			} else if ok {
+				return Rescale(Unscaled(n), scale, result, HalfUp)
 			}
 		}
 		a, b := x.Big(), y.Big()
@@ -154,6 +158,36 @@ func DecimalArithmetic(op string, left, right, result Type) Kernel {
 		}
 		return Fit(Shift(a, result.Scale-common, HalfUp), result.Precision)
 	}
+}
+
+// smallArithmetic is the common case of [DecimalArithmetic], in which no step
+// needs more than 64 bits. It returns an unscaled value and its scale.
+func smallArithmetic(op string, x, y int64, xScale, yScale, resultScale int) (n int64, scale int, ok bool) {
+	shifted := func(i int64, digits int) (int64, bool) {
+		if digits < 0 || digits > 18 {
+			return 0, false
+		}
+		return MulExact(i, smallPow10(digits))
+	}
+	switch op {
+	case "*":
+		n, ok = MulExact(x, y)
+		return n, xScale + yScale, ok
+	case "/": // one more digit, cut, is enough to round half up
+		if n, ok = shifted(x, resultScale+1-xScale+yScale); ok && y != 0 && n != math.MinInt64 {
+			return n / y, resultScale + 1, true
+		}
+	case "+", "-":
+		scale = max(xScale, yScale)
+		a, aFits := shifted(x, scale-xScale)
+		b, bFits := shifted(y, scale-yScale)
+		if op == "-" {
+			b = -b
+		}
+		n, ok = AddExact(a, b)
+		return n, scale, ok && aFits && bFits && b != math.MinInt64
+	}
+	return 0, 0, false
 }
 
 func lowBits(n *big.Int) int64 {
@@ -188,6 +222,11 @@ func allDigits(s string) bool {
 }
 
 func textToDecimal(s string, to Type) Value {
+	if whole, fraction, _ := strings.Cut(s, "."); len(s) <= 18 && allDigits(fraction) {
+		if n, err := strconv.ParseInt(whole+fraction, 10, 64); err == nil {
+			return Rescale(Unscaled(n), len(fraction), to, HalfUp)
+		}
+	}
 	n, scale, ok := ParseDecimal(trimSpace(s))
 	switch {
 	case !ok, scale < -MaxPrecision:
@@ -251,12 +290,28 @@ func roundFloat(f float64, places int, r Rounding, bits int) float64 {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return f
 	}
-	if scaled := f * math.Pow10(places); bits == 64 && places >= 0 && places <= 15 && math.Abs(scaled) < 1e12 {
-		if nearest := math.Round(scaled); math.Abs(scaled-nearest) < 0.499 { // far from a tie
-			return nearest/math.Pow10(places) + 0
-		}
+	if unscaled, ok := roundSmall(f, places, r); ok && bits == 64 {
+		return float64(unscaled) / math.Pow10(places)
 	}
 	n, scale, _ := ParseDecimal(strconv.FormatFloat(f, 'e', -1, 64))
 	rounded, _ := strconv.ParseFloat(Shift(n, places-scale, r).String()+"e"+strconv.Itoa(-places), bits) // out of range is infinite, as in Java
 	return rounded
+}
+
+// roundSmall is the common case of roundFloat, and gives an unscaled value. With
+// so few digits, the shortest form of f is a tie just when f is the float that is
+// nearest to that tie.
+func roundSmall(f float64, places int, r Rounding) (unscaled int64, ok bool) {
+	size, unit := math.Abs(f), math.Pow10(places)
+	if ok = r <= HalfEven && places >= 0 && places <= 15 && size*unit < 1e14; !ok {
+		return 0, false
+	}
+	unscaled = int64(size * unit)
+	if tie := (float64(unscaled) + 0.5) / unit; size > tie || size == tie && (r == HalfUp || unscaled&1 == 1) {
+		unscaled++
+	}
+	if f < 0 {
+		return -unscaled, true
+	}
+	return unscaled, true
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"math/bits"
 	"strings"
 )
 
@@ -29,12 +30,21 @@ type Kernel func(args []Value) Value
 
 // A Function is a kernel under the name by which generated SQL calls it.
 type Function struct {
-	Name   string
-	Params []Type
+	Name string
+	// Args has a place for each of the kernel's arguments. Those of Params come
+	// from the SQL, and the others are constants.
+	Args   []Value
+	Params []Param
 	Result Type
 	// SeesNulls is false when any NULL argument makes the result NULL.
 	SeesNulls bool
 	Kernel    Kernel
+}
+
+// A Param is an argument of a kernel that differs from row to row.
+type Param struct {
+	Type     Type
+	Position int
 }
 
 // Null returns NULL.
@@ -116,8 +126,8 @@ func FloorMod(a, b int64) int64 { return a - FloorDiv(a, b)*b }
 
 // MulExact returns a*b, and whether it fits.
 func MulExact(a, b int64) (int64, bool) {
-	p := a * b
-	return p, a == 0 || p/a == b && (a != -1 || b != math.MinInt64)
+	high, low := bits.Mul64(uint64(a), uint64(b))
+	return int64(low), int64(high)-a>>63&b-b>>63&a == int64(low)>>63
 }
 
 // AddExact returns a+b, and whether it fits.

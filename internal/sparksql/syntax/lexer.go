@@ -70,7 +70,7 @@ func tokenize(sql, placeholder string) []token {
 	if !utf8.ValidString(sql) {
 		l.pos.Fail("the query is not valid UTF-8")
 	}
-	if at := variable.FindStringIndex(sql); at != nil {
+	if at := variable.FindStringIndex(strings.ReplaceAll(sql, placeholder, strings.Repeat(" ", len(placeholder)))); at != nil {
 		l.take(at[0])
 		l.pos.Refuse("%.40s, which Spark would replace with one of its variables", sql[at[0]:at[1]])
 	}

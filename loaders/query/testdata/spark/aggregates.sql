@@ -51,3 +51,12 @@ SELECT * FROM (SELECT grp, year(dt) AS y, amt FROM <SOURCE>) PIVOT (count(*) AS 
 SELECT * FROM (SELECT id, qty, den, big FROM <SOURCE> WHERE id < 6) UNPIVOT (n FOR what IN (qty, den AS d, big))
 SELECT * FROM (SELECT id, qty, den FROM <SOURCE> WHERE id < 6) UNPIVOT INCLUDE NULLS (n FOR what IN (qty, den))
 ~SELECT try_avg(amt) a, try_avg(qty) b, stddev_samp(den) c, var_samp(den) d FROM <SOURCE>
+SELECT typeof(sum(qty)) AS t FROM <SOURCE>
+SELECT grp, collect_list(id) AS ids, first(txt) AS t, last(id) AS l FROM (SELECT * FROM <SOURCE> ORDER BY id DESC) GROUP BY grp
+SELECT count(DISTINCT(grp)) a, count(DISTINCT (grp, flag)) b, count(DISTINCT grp || txt) c, max(length(txt)) - min(length(txt)) d, sum(amt) - sum(`unit price`) e, sum(qty) / sum(den) f, sum(1) g, avg(1.5) h, count(DISTINCT *) i FROM <SOURCE>
+SELECT sqrt(dbl) AS k, count(*) AS n FROM <SOURCE> GROUP BY 1
+SELECT date_trunc('month', ts) AS m, CAST(sum(amt) AS DECIMAL(18,2)) AS total, datediff(max(dt), min(dt)) AS days, coalesce(sum(qty), 0) AS q FROM <SOURCE> GROUP BY date_trunc('month', ts) ORDER BY m
+SELECT s.grp, count(*) AS n FROM <SOURCE> s GROUP BY grp ORDER BY s.grp DESC LIMIT 2
+SELECT grp AS g, sum(den) FROM <SOURCE> GROUP BY grp ORDER BY sum(den) DESC, g LIMIT 2
+SELECT `sum(den)` AS s FROM (SELECT sum(den) FROM <SOURCE>)
+SELECT grp, sum(DISTINCT amt) a, avg(DISTINCT amt) b, min(DISTINCT txt) c, sum(CAST(qty AS TINYINT)) d FROM <SOURCE> GROUP BY grp

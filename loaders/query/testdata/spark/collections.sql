@@ -32,3 +32,9 @@ SELECT id, t.tag FROM <SOURCE>, LATERAL explode(split(tags, ',')) AS t(tag)
 SELECT id, explode(split(tags, ',')) AS tag FROM <SOURCE> GROUP BY grp
 reduce(array(den, 2), 1, (a, x) -> a * x)
 SELECT id, inline_outer(filter(array(struct(qty, den)), s -> s.qty > 5)) FROM <SOURCE>
+arrays_zip(split(tags, ','), array(qty)), zip_with(array(qty, den), array(1), (a, b) -> a + b), map_filter(map('q', qty, 'd', den), (k, v) -> v > 3), transform_values(map('q', qty), (k, v) -> v * 1.5), transform_keys(map('q', qty), (k, v) -> upper(k))
+CAST(struct(qty, num_s) AS STRUCT<a: STRING, b: INT>), CAST(map('k', qty) AS MAP<STRING, BIGINT>), CAST(NULL AS STRUCT<a: ARRAY<INT>>), CAST(struct(qty) AS STRUCT<renamed: INT>)
+SELECT grp, transform(collect_list(den), x -> x + 1) AS v, filter(sort_array(collect_set(txt)), x -> x > grp) AS w FROM <SOURCE> GROUP BY grp
+SELECT id, e.q, e.parts[0] AS p FROM (SELECT id, explode(array(named_struct('q', qty, 'parts', split(tags, ',')), NULL)) AS e FROM <SOURCE>)
+SELECT DISTINCT struct(grp, flag) AS s, array(flag) AS a FROM <SOURCE>
+IF(flag, array(qty), NULL), coalesce(split(tags, ','), array()), CASE WHEN flag THEN struct(qty) END, nvl(IF(flag, map(1, txt), NULL), map())

@@ -21,3 +21,7 @@ SELECT nothing FROM <SOURCE>
 SELECT id, FROM <SOURCE>
 SELECT id FROM <SOURCE> WHERE qty
 typeof(qty), typeof(amt), typeof(qty / 2), typeof(amt * 2), typeof(split(txt, ',')), typeof(NULL), typeof(1.0 + flt)
+SELECT id, 1 AS end, 2 AS interval, qty AS select_, den AS 2nd, txt AS `x.y`, grp AS first, dt AS timestamp FROM <SOURCE>
+SELECT t.end, interval, 2nd, `x.y`, t.`x.y` AS z, left, count FROM (SELECT id AS end, 2 AS interval, den AS 2nd, txt AS `x.y`, grp AS left, 1 AS count FROM <SOURCE>) t
+SELECT id, lpad(txt, 3), split(tags, ','), regexp_replace(txt, 'a', 'b'), substr(txt, 2), replace(txt, 'a'), qty BETWEEN 1 AND 5, qty / 2, qty % 2, concat(grp, '-'), abs(qty), datediff(dt, dt) FROM <SOURCE>
+SELECT id, qty-1 AS a, qty - -1 AS b, 1-qty AS c, qty*-1 AS d, qty<-1 AS e, 1.e1 AS f FROM <SOURCE>

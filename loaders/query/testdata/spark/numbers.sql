@@ -27,3 +27,5 @@ width_bucket(dbl, 0, 10, 5), width_bucket(qty, 50, 0, 4), bin(qty), hex(qty), he
 isnan(dbl), isnan(sqrt(dbl)), nanvl(sqrt(dbl), 0), nanvl(flt, flt), sqrt(dbl) = sqrt(dbl), sqrt(dbl) > 1e300, -dbl = 0, greatest(sqrt(dbl), 1)
 dbl DIV 2
 flag + 1
+getbit(qty, 0), bit_get(big, 33)
+round(dbl * 1.1, 2), round(qty / 8, 2), round(den / 1000, 2), bround(qty / 8, 2), CAST(qty / 8 AS DECIMAL(10,2)), round(amt * qty, 2), round(100 * qty / sum(qty) OVER (), 1), round(CAST(flt AS DOUBLE), 2), round(NULL, 2)

@@ -39,3 +39,5 @@ SELECT a, b FROM VALUES ('{"a": 1, "b": {"c": "x"}}'), ('{"b": "y"}'), ('no') t(
 !txt RLIKE '(?x) a'
 !regexp_replace(txt, '(?<first>a)', '${first}')
 character_length(txt), sha(txt), regexp(txt, 'a$'), to_varchar(dt, 'yyyy')
+SELECT j, from_json(j, 'a INT, b STRUCT<c: DECIMAL(5,2), D STRING>, e ARRAY<DOUBLE>, t TIMESTAMP, d DATE, f BOOLEAN, m MAP<STRING, STRING>') AS v, from_json(j, 'struct<a:bigint>').a AS a FROM VALUES ('{"a": 1, "b": {"c": 1.505, "d": "x"}, "e": [1, 2.5, null], "t": "2024-01-31T10:00:00+02:00", "d": "2024-01-31", "f": true, "m": {"k": 5, "l": "s"}}'), ('{"a": null, "z": 1, "t": "2024-01-31 10:00:00.5"}'), ('{}'), ('junk'), (''), (' '), ('null'), (NULL) t(j)
+from_json(to_json(split(tags, ',')), 'array<string>'), from_json('junk', 'array<int>'), from_json('{"a": {"b": 1}}', 'map<string, map<string, int>>')
