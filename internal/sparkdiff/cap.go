@@ -1,6 +1,7 @@
 package sparkdiff
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/sourcecompare/sourcecompare/diff"
 	"github.com/sourcecompare/sourcecompare/internal/cell"
+	"github.com/sourcecompare/sourcecompare/internal/changes"
 	"github.com/sourcecompare/sourcecompare/internal/sparkconn"
 	"github.com/sourcecompare/sourcecompare/internal/sparktable"
 	"github.com/sourcecompare/sourcecompare/source"
@@ -22,7 +24,13 @@ const (
 	leastSample = 1_000
 )
 
-const paired = "has_left AND has_right"
+// The findings about one section of the report in a joined row.
+const (
+	agrees = iota
+	differs
+	differsByNull
+	undecided
+)
 
 // omitted counts the differences that the cluster has decided and that no
 // report would list.
@@ -37,86 +45,87 @@ type omitted struct {
 // section of the report those with the smallest keys and the largest gap. It
 // returns nil if it leaves rest as it is.
 func (j *join) omit(ctx context.Context, session *sparkconn.Session, rest *unsettled, most int) (*omitted, error) {
-	if most == 0 || rest.joined <= max(fewRows, int64(most)) || slices.ContainsFunc(j.key, func(p pair) bool { return p.as == nil }) {
+	if most == 0 || len(j.key) == 0 || rest.joined <= max(fewRows, int64(most)) || slices.ContainsFunc(j.key, func(p pair) bool { return p.as == nil }) {
 		return nil, nil
 	}
-	view, err := session.View(ctx, sparkconn.SQL(fmt.Sprintf("SELECT *, %s AS decided FROM %s WHERE settled = 0", j.decided(), rest.view)))
+	if changes.From(ctx) != nil { // a repair needs every difference
+		return nil, nil
+	}
+	order := j.order()
+	judged, err := session.Keep(ctx, j.judge(rest.view, order))
 	if err != nil {
 		return nil, err
 	}
-	picked, err := session.Keep(ctx, j.pick(view, max(most, leastSample)))
+	if j.keyless { // a row that is undecided may equal any of the others
+		row, err := session.Row(ctx, "SELECT count_if(NOT decided) FROM "+judged)
+		if err != nil || row[0].Int > 0 {
+			return nil, err
+		}
+	}
+	wanted, err := session.Keep(ctx, pick(judged, len(order), max(most, leastSample)))
 	if err != nil {
 		return nil, err
 	}
-	wanted := fmt.Sprintf("(NOT decided OR row_id IN (SELECT picked FROM %s))", picked)
-
-	var differs, columns []string
-	for _, p := range j.values {
-		differs = append(differs, p.differs)
-		nullOnOneSide := fmt.Sprintf("isnull(%s) OR isnull(%s)", p.sides[0].value, p.sides[1].value)
-		columns = append(columns, sparktable.All(paired, p.differs), sparktable.All(paired, p.differs, nullOnOneSide))
-	}
-	counts := []string{"count_if(NOT decided)"}
-	for _, condition := range slices.Concat([]string{paired, sparktable.All(paired, sparktable.Any(differs...)), "NOT has_right", "NOT has_left"}, columns) {
-		counts = append(counts, "count_if(picked IS NULL AND decided AND "+condition+")")
-	}
-	row, err := session.Row(ctx, fmt.Sprintf("SELECT %s FROM %s LEFT JOIN (SELECT picked FROM %s) ON row_id = picked", strings.Join(counts, ", "), view, picked))
+	sections, err := session.Rows(ctx, fmt.Sprintf(`SELECT section, count(*), count_if(finding = %d) FROM (
+  SELECT posexplode(concat(findings, array(int(paired), int(paired AND array_max(findings) > 0)))) AS (section, finding)
+  FROM %s LEFT ANTI JOIN %s USING (id)) WHERE finding > 0 GROUP BY section`, differsByNull, judged, wanted))
 	if err != nil {
 		return nil, err
 	}
-	if j.keyless && row[0].Int > 0 {
-		return nil, nil // a row that is undecided may equal any of the others
+	n := len(j.values)
+	counts, nulls := make([]int64, n+4), make([]int64, n+4)
+	for _, row := range sections {
+		counts[row[0].Int], nulls[row[0].Int] = row[1].Int, row[2].Int
 	}
-	o := &omitted{pairs: row[1].Int, different: row[2].Int, only: [2]int64{row[3].Int, row[4].Int}}
-	for column := range slices.Chunk(row[5:], 2) {
-		o.cells, o.nulls = append(o.cells, column[0].Int), append(o.nulls, column[1].Int)
-	}
-	rest.view, rest.condition = view, wanted
+	o := &omitted{cells: counts[:n], nulls: nulls[:n], only: [2]int64{counts[n], counts[n+1]}, pairs: counts[n+2], different: counts[n+3]}
+	rest.condition = "row_id IN (SELECT id FROM " + wanted + ")"
 	for side := range rest.rows {
 		rest.rows[side] -= o.pairs + o.only[side]
 	}
 	return o, nil
 }
 
-// decided is the condition that the local engine would count a joined row as the
-// cluster does.
-func (j *join) decided() string {
-	var both []string
+// judge gives each unsettled row its findings: by column, then whether it is on
+// the left only, and on the right only. A row is decided if the local engine
+// would count it in the same way.
+func (j *join) judge(view string, order []string) string {
+	var sameKey, findings, gaps []string
 	var unsure [2][]string
 	for _, p := range j.key {
-		both = append(both, p.same)
+		sameKey = append(sameKey, p.same)
 		for side, r := range p.sides {
 			unsure[side] = append(unsure[side], r.unsure)
 		}
 	}
 	for _, p := range j.values {
-		both = append(both, sparktable.Any(p.same, p.differs))
+		findings = append(findings, fmt.Sprintf("IF(NOT paired OR %s, %d, IF(%s, %d, IF(%s, %d, %d)))",
+			p.same, agrees, p.oneNull, differsByNull, p.differs, differs, undecided))
+		gaps = append(gaps, "double("+cmp.Or(p.gap, "NULL")+")")
 	}
-	return fmt.Sprintf("NOT repeated AND CASE WHEN %s THEN %s WHEN has_left THEN %s ELSE %s END",
-		paired, sparktable.All(both...), sparktable.Not(sparktable.Any(unsure[0]...)), sparktable.Not(sparktable.Any(unsure[1]...)))
+	findings, gaps = append(findings, "int(NOT has_right)", "int(NOT has_left)"), append(gaps, "double(NULL)", "double(NULL)")
+	sorting := make([]string, len(order))
+	for i, sql := range order {
+		sorting[i] = fmt.Sprintf("%s AS order%d", sql, i)
+	}
+	return fmt.Sprintf(`SELECT *, keyed AND NOT array_contains(findings, %d) AS decided FROM (
+  SELECT row_id AS id, paired, array(%s) AS findings, array(%s) AS gaps, %s,
+    NOT repeated AND IF(paired, %s, IF(has_left, %s, %s)) AS keyed
+  FROM (SELECT *, has_left AND has_right AS paired FROM %s WHERE settled = 0))`,
+		undecided, strings.Join(findings, ", "), strings.Join(gaps, ", "), strings.Join(sorting, ", "),
+		sparktable.All(sameKey...), sparktable.Not(sparktable.Any(unsure[0]...)), sparktable.Not(sparktable.Any(unsure[1]...)), view)
 }
 
-func (j *join) pick(view string, each int) string {
-	sections := []string{"IF(has_right, NULL, -1)", "IF(has_left, NULL, -2)"}
-	widest := []string{"min(row_id)"} // an aggregate, even if no column has gaps
-	for i, p := range j.values {
-		sections = append(sections, fmt.Sprintf("IF(%s, %d, NULL)", sparktable.All(paired, p.differs), i))
-		if p.gap != "" {
-			widest = append(widest, fmt.Sprintf("max_by(row_id, IF(%s AND %s < double('inf'), %[2]s, NULL))", sparktable.All(paired, p.differs), p.gap))
-		}
+// pick gives the ids of the judged rows that are to be fetched.
+func pick(judged string, orders, each int) string {
+	var sorting string
+	for i := range orders {
+		sorting += fmt.Sprintf("order%d, ", i)
 	}
-	order := j.order()
-	names := make([]string, len(order))
-	for i := range order {
-		names[i] = fmt.Sprint("order", i)
-		order[i] += " AS " + names[i]
-	}
-	return fmt.Sprintf(`SELECT row_id AS picked FROM (
-  SELECT row_id, row_number() OVER (PARTITION BY section ORDER BY %s) AS place
-  FROM (SELECT row_id, %s, explode(array_compact(array(%s))) AS section FROM %s WHERE decided)
-) WHERE place <= %d
-UNION SELECT explode(array_compact(widest)) FROM (SELECT array(%s) AS widest FROM %[4]s WHERE decided)`,
-		strings.Join(names, ", "), strings.Join(order, ", "), strings.Join(sections, ", "), view, each, strings.Join(widest, ", "))
+	return fmt.Sprintf(`WITH found AS (
+  SELECT * FROM (SELECT *, posexplode(findings) AS (section, finding) FROM %s WHERE decided) WHERE finding > 0)
+SELECT id FROM %[1]s WHERE NOT decided
+UNION SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY section ORDER BY %[2]sid) AS place FROM found) WHERE place <= %[3]d
+UNION SELECT max_by(id, gaps[section]) FROM found WHERE gaps[section] < double('inf') GROUP BY section`, judged, sorting, each)
 }
 
 // order returns expressions by which rows sort as the local engine sorts their keys.
@@ -132,7 +141,7 @@ func (j *join) order() (order []string) {
 		}
 		order = append(order, value)
 	}
-	return append(order, "row_id")
+	return order
 }
 
 func (o *omitted) addTo(r *diff.Result) {

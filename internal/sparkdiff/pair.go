@@ -19,7 +19,8 @@ import (
 type pair struct {
 	readings
 	operands [2]operand
-	// same and differs are conditions that are never NULL.
+	// same and differs are conditions that are never NULL. The second is only
+	// for two cells that are not NULL.
 	same, differs string
 	// gap is the distance between the cells, or "".
 	gap string
@@ -42,7 +43,7 @@ func newPair(p diff.Pair, threshold float64, isKey bool) pair {
 	equal := fmt.Sprintf("%s <=> %s", left.value, right.value)
 	within, beyond := result.tolerate(t)
 	result.same = sparktable.All(sure, sparktable.Any(equal, orFalse(within)))
-	result.differs = sparktable.All(sure, sparktable.Not(equal), fmt.Sprintf("coalesce(%s, true)", beyond))
+	result.differs = sparktable.All(sure, sparktable.Not(equal), orFalse(beyond))
 	// A long number or a document is equal to its own text. That does not settle
 	// a key, which another row may have in another spelling.
 	if !isKey && o[0].isString() && o[1].isString() && o[0].kind() == o[1].kind() && sure != "true" {
@@ -52,8 +53,8 @@ func newPair(p diff.Pair, threshold float64, isKey bool) pair {
 }
 
 func orFalse(condition string) string {
-	if condition == never {
-		return never
+	if condition == never || condition == "true" {
+		return condition
 	}
 	return "coalesce(" + condition + ", false)"
 }

@@ -53,6 +53,8 @@ type readings struct {
 	as arrow.DataType
 	// opaque says that no cell but NULL is sure.
 	opaque bool
+	// oneNull is the condition that exactly one of the two cells counts as NULL.
+	oneNull string
 }
 
 // read mirrors how package rule brings two columns to one kind.
@@ -69,7 +71,7 @@ func read(o [2]operand, rules diff.Column, depth int) readings {
 			o[side].sql = fmt.Sprintf("IF(%s = '', NULL, %s)", trimmed(o[side].sql, rules.Trim, char), o[side].sql)
 		}
 	}
-	r := readings{kind: cell.Unreadable}
+	r := readings{kind: cell.Unreadable, oneNull: fmt.Sprintf("isnull(%s) <> isnull(%s)", o[0].sql, o[1].sql)}
 	if common, err := rule.New(o[0].field, o[1].field, rule.Options{}); err == nil && o[0].kind() != cell.JSON && o[1].kind() != cell.JSON {
 		r.kind = common.Kind()
 	}

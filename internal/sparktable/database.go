@@ -35,6 +35,14 @@ func (l *Loader) database(ctx context.Context, db origin.Database) (*Table, erro
 		// The JVM's zone must play no part, nor the server's collation in a filter.
 		"preferTimestampNTZ": "true", "pushDownPredicate": "false",
 	}
+	switch db.Dialect {
+	case "postgres":
+		options["sessionInitStatement"] = "SET TIME ZONE 'UTC'"
+	case "mysql":
+		options["sessionInitStatement"] = "SET time_zone = '+00:00'"
+		// Otherwise every TINYINT(1) but 0 is true, and a YEAR is a date.
+		options["tinyInt1isBit"], options["yearIsDateType"] = "false", "false"
+	}
 	if db.Where != "" {
 		options["dbtable"] = fmt.Sprintf("(SELECT * FROM %s WHERE (%s\n)) filtered", db.From, db.Where)
 	}

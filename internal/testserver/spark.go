@@ -39,7 +39,7 @@ func Spark(t testing.TB) SparkServer {
 		for _, setting := range []string{
 			"connect.grpc.binding.address=127.0.0.1", "connect.grpc.binding.port=" + strconv.Itoa(s.port), "connect.authenticate.token=" + Password,
 			"driver.host=127.0.0.1", "driver.bindAddress=127.0.0.1", "ui.enabled=false", "log.level=ERROR", "local.dir=" + filepath.Join(s.dir, "disk"),
-			"sql.shuffle.partitions=2", "sql.catalogImplementation=hive",
+			"sql.shuffle.partitions=2", "sql.ui.retainedExecutions=1", "sql.catalogImplementation=hive",
 			// Generating code costs more than it saves on a few rows.
 			"sql.codegen.wholeStage=false", "sql.codegen.factoryMode=NO_CODEGEN",
 		} {
