@@ -74,7 +74,7 @@ func (s *sides) planAggregates(opts Options) (specs [2]aggregate.Spec, rules []C
 		c.Name = fields[0].Name
 		for side, at := range [2]int{left, right} {
 			found[side] = aggregate.Column{At: at, Against: fields[1-side], Sensitive: c.Sensitive,
-				Options: rule.Options{Trim: c.Trim, CaseInsensitive: c.CaseInsensitive, NullEqualsEmpty: c.NullEqualsEmpty}}
+				Options: rule.Options{Threshold: opts.FloatThreshold, Trim: c.Trim, CaseInsensitive: c.CaseInsensitive, NullEqualsEmpty: c.NullEqualsEmpty}}
 		}
 		return found, c
 	}

@@ -101,7 +101,7 @@ func TestTotals(t *testing.T) {
 		{"a large float swallows no small one", "double", "1e20 0.123456789 -1e20", "3|3|0.123456789|-1e+20|1e+20|0.041152263"},
 		{"NaN is greatest, and spoils a sum", "double", "1 NaN NaN", "3|2|NaN|1|NaN|NaN"},
 		{"opposite infinities", "double", "Inf -Inf", "2|2|NaN|-Infinity|Infinity|NaN"},
-		{"untyped numbers are in their own order", "untyped", "9 10 1,000.50", "3|3|1019.5|9|1000.50|339.83333333333333333333"},
+		{"untyped numbers are in their own order", "untyped", "9 10 1,000.50", "3|3|1019.50|9|1000.50|339.83333333333333333333"},
 		{"booleans are 0 and 1", "bool", "true false true true", "4|2|3|false|true|0.75"},
 	} {
 		got, err := totals(t.Context(), table(t, "x:"+c.typ, strings.Fields(c.cells)...), aggregate.Spec{Measures: every(0)})
@@ -170,6 +170,7 @@ func TestCompare(t *testing.T) {
 			diff.Options{Aggregates: of(source.Count), Columns: []diff.Column{{Name: "x", Tolerances: diff.Tolerances{Absolute: new(5.0)}}}}, "[] COUNT(x) 2 1 1;"},
 		{"the threshold leaves exact sums alone", table(t, "x:money", "1.00"), table(t, "x:money", "1.01"), diff.Options{Aggregates: sum, FloatThreshold: 1}, "[] SUM(x) 1.00 1.01 0.01;"},
 		{"but reaches untyped fractions", table(t, "x:untyped", "1.00"), table(t, "x:untyped", "1.01"), diff.Options{Aggregates: sum, FloatThreshold: 1}, ""},
+		{"where 2.00 is still 2", table(t, "x:untyped", "1.50", "0.5"), table(t, "x:untyped", "2"), diff.Options{Aggregates: sum, FloatThreshold: 1e-9}, ""},
 		{"untyped sums are numbers", table(t, "x:untyped", "1.50", "0.5"), table(t, "x:untyped", "2"), diff.Options{Aggregates: sum}, ""},
 		{"a sum of floats is not cut to a float", table(t, "x:float", "16777216", "1"), table(t, "x:int", "16777216"), diff.Options{Aggregates: sum}, "[] SUM(x) 16777217 16777216 1;"},
 		{"equal averages of other scales", table(t, "x:money", "1", "0", "0"), table(t, "x:int", "2", "0", "0", "0", "0", "0"), diff.Options{Aggregates: of(source.Avg)}, ""},
@@ -194,7 +195,7 @@ func TestCompare(t *testing.T) {
 			}
 			got += fmt.Sprintf("%v %s %s %s %s;", key, d.Column, d.Left.Text, d.Right.Text, d.Gap)
 		}
-		if got = strings.ReplaceAll(got, ".0 ", " "); strings.Replace(got, ".0;", ";", 1) != c.want || result.Equal != (c.want == "") {
+		if got != c.want || result.Equal != (c.want == "") {
 			t.Errorf("%s: equal %t, %q; want %q", c.why, result.Equal, got, c.want)
 		}
 	}

@@ -142,6 +142,10 @@ func (m *measure) mergeState(s *state, b []byte) []byte {
 	return b
 }
 
+// asUntyped reports whether a sum or an average stays untyped text, so that a
+// float threshold reaches it as it would its cells.
+func (m *measure) asUntyped() bool { return m.values.untyped() && m.values.Options.Threshold > 0 }
+
 // field describes the measure's column of the result.
 func (m *measure) field() arrow.Field {
 	f := arrow.Field{Name: m.name, Type: arrow.BinaryTypes.String, Nullable: true}
@@ -153,7 +157,7 @@ func (m *measure) field() arrow.Field {
 		f.Name = m.name
 	case m.float:
 		f.Type = arrow.PrimitiveTypes.Float64
-	case m.values.untyped(): // a threshold reaches such text, but no exact number
+	case m.asUntyped():
 		f = source.Traits{Meaning: source.Untyped}.On(f)
 	default:
 		f = source.Traits{Meaning: source.Number}.On(f)
@@ -185,16 +189,8 @@ func (m *measure) appendResult(dst []byte, s *state) (raw []byte, present bool, 
 		return binary.LittleEndian.AppendUint64(dst, math.Float64bits(f)), true, nil
 	}
 	text := plainText(&total)
-	if m.values.untyped() && strings.Contains(text, ".") { // equal totals must be written alike
+	if m.asUntyped() && strings.Contains(text, ".") { // equal totals must be written alike
 		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
 	}
 	return append(dst, text...), true, nil
-}
-
-// readUntyped sets v to the number that an untyped result spells, if any.
-func (m *measure) readUntyped(raw []byte, v *cell.Value) {
-	var number cell.Value
-	if m.isExtreme() && m.values.number(raw, &number) || !m.isExtreme() && cell.ParseNumber(raw, &number) {
-		*v = number
-	}
 }

@@ -166,8 +166,8 @@ func (t *Table) cells(yield func([]byte, error) bool) {
 	}
 }
 
-// All yields the rows, for a caller that wants values and not batches. A total
-// of untyped text is a number if it is written as one.
+// All yields the rows, for a caller that wants values and not batches. The least
+// or greatest of untyped text is a number if it is written as one.
 func (t *Table) All() iter.Seq2[[]cell.Value, error] {
 	return func(yield func([]cell.Value, error) bool) {
 		for framed, err := range t.cells {
@@ -180,8 +180,8 @@ func (t *Table) All() iter.Seq2[[]cell.Value, error] {
 				raw, present, rest := cell.CutFramed(framed)
 				typ.Decode(raw, present, &row[i])
 				framed = rest
-				if m := i - len(t.groups); m >= 0 && present && typ.Traits.Meaning == source.Untyped {
-					t.measures[m].readUntyped(raw, &row[i])
+				if m := i - len(t.groups); m >= 0 && present && t.measures[m].isExtreme() {
+					t.measures[m].values.rank(raw, &row[i])
 				}
 			}
 			if !yield(row, nil) {

@@ -29,9 +29,14 @@ type chunk struct {
 	window   []byte
 	windowAt int64
 	// unread counts the entries of the pages after this one.
-	unread     int64
-	dictionary *dictionary
-	scratch    []uint32
+	unread  int64
+	scratch []uint32
+
+	// dictionary is loaded while the pages use it, from the page that has
+	// dictionaryHeader and its body at dictionaryAt.
+	dictionary       *dictionary
+	dictionaryHeader *pageHeader
+	dictionaryAt     int64
 
 	page []byte
 	// left counts the page's entries whose levels are not yet decoded.
@@ -163,8 +168,8 @@ func (c *chunk) nextPage() error {
 		h, at, err := c.header()
 		switch {
 		case err != nil:
-		case h.Type == format.DictionaryPage && h.Dictionary.Valid && c.dictionary == nil:
-			err = c.readDictionary(&h, at)
+		case h.Type == format.DictionaryPage && h.Dictionary.Valid && c.dictionaryHeader == nil:
+			c.dictionaryHeader, c.dictionaryAt = new(h), at
 		case h.Type == format.DataPage && h.V1.Valid:
 			err = c.startV1(&h, at)
 		case h.Type == format.DataPageV2 && h.V2.Valid:
@@ -175,6 +180,20 @@ func (c *chunk) nextPage() error {
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// prepare loads the dictionary for a page that needs it, and otherwise lets it
+// go: a writer stops using a dictionary when it has grown large.
+func (c *chunk) prepare(encoding format.Encoding) error {
+	switch indexed := encoding == format.RLEDictionary || encoding == format.PlainDictionary; {
+	case indexed && c.dictionary == nil && c.dictionaryHeader != nil:
+		return c.readDictionary(c.dictionaryHeader, c.dictionaryAt)
+	case !indexed && c.dictionary != nil:
+		c.page, c.dictionary.data = c.dictionary.data, c.page // the larger buffer serves the pages to come
+		c.dictionary.free()
+		c.dictionary = nil
 	}
 	return nil
 }
@@ -202,6 +221,9 @@ func (c *chunk) readDictionary(h *pageHeader, at int64) (err error) {
 func (c *chunk) startV1(h *pageHeader, at int64) error {
 	header := &h.V1.V
 	if err := c.count(header.NumValues); err != nil || c.left == 0 {
+		return err
+	}
+	if err := c.prepare(header.Encoding); err != nil {
 		return err
 	}
 	if err := c.load(h, at, c.meta.Codec, 0); err != nil {
@@ -235,6 +257,9 @@ func (c *chunk) cutLevels(h *hybrid, b []byte, encoding format.Encoding, greates
 func (c *chunk) startV2(h *pageHeader, at int64) (err error) {
 	header := &h.V2.V
 	if err := c.count(header.NumValues); err != nil || c.left == 0 {
+		return err
+	}
+	if err := c.prepare(header.Encoding); err != nil {
 		return err
 	}
 	reps, defs := int(header.RepetitionLevelsByteLength), int(header.DefinitionLevelsByteLength)

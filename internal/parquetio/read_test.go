@@ -109,6 +109,17 @@ func TestEveryEncodingAndCodec(t *testing.T) {
 	}
 }
 
+func TestDictionaryThatGivesWayToPlainPages(t *testing.T) {
+	var values []any
+	var want []string
+	for i := range 3000 {
+		values, want = append(values, fmt.Sprint("value ", i)), append(want, fmt.Sprint("value ", i))
+	}
+	file := encode(t, parquet.Group{"x": parquet.Optional(parquet.Encoded(parquet.String(), &parquet.RLEDictionary))}, single(values...),
+		parquet.DictionaryMaxBytes(2000), parquet.PageBufferSize(500))
+	sourcetest.Read(t.Context(), loaders.Parquet(save(t, t.TempDir(), "f", file))).Want(t, want...)
+}
+
 func int96(day int32, nanos int64) deprecated.Int96 {
 	return deprecated.Int96{uint32(nanos), uint32(nanos >> 32), uint32(day)}
 }
