@@ -81,11 +81,17 @@ func (r *Repair) writeMerge(w io.Writer, upserts, deletes string) error {
 		m.overwrite(catalog.Table)
 	} else if file.Format == "hudi" {
 		m.mergeInto(located(file.Path))
-	} else if err := m.rewrite(file, strings.TrimSuffix(upserts, ".parquet")+"_merged"); err != nil {
+	} else if err := m.rewrite(file, mergedDir(upserts)); err != nil {
 		return err
 	}
 	_, err = io.WriteString(w, m.String())
 	return err
+}
+
+// mergedDir names the directory of the repaired copy after the upsert file.
+func mergedDir(upserts string) string {
+	at := strings.LastIndex(upserts, "_upserts")
+	return upserts[:at] + "_merged" + strings.TrimSuffix(upserts[at+len("_upserts"):], ".parquet")
 }
 
 // located makes a local path absolute.
@@ -132,15 +138,15 @@ func (m *merge) result(table string) {
 		}
 	}
 	m.printf(`CREATE OR REPLACE TEMPORARY VIEW repair_result AS
-WITH old AS (SELECT *, %s AS repair_compared FROM %s)
+WITH repair_old AS (SELECT *, %s AS repair_compared FROM %s)
 SELECT %s
-FROM old t
+FROM repair_old t
 LEFT ANTI JOIN repair_deletes d ON t.repair_compared AND %s
 LEFT JOIN (SELECT *, true AS repair_found FROM repair_upserts) u ON t.repair_compared AND %s
 UNION ALL
 SELECT %s
 FROM repair_upserts u
-LEFT ANTI JOIN old t ON t.repair_compared AND %[5]s;`,
+LEFT ANTI JOIN repair_old t ON t.repair_compared AND %[5]s;`,
 		m.inScope(), table, strings.Join(kept, ", "), m.sameKey(of("d")), m.sameKey(of("u")), strings.Join(added, ", "))
 }
 
@@ -149,6 +155,9 @@ func (m *merge) overwrite(table string) {
 	m.result(table)
 	m.printf(`-- Spark cannot overwrite a table that it is reading, so the rows go through another.
 CREATE TABLE repair_staged USING parquet AS SELECT * FROM repair_result;
+-- Hive leaves a partition alone if it gets no row. Compare again, and drop any that should be empty.
+SET hive.exec.dynamic.partition.mode = nonstrict;
+SET spark.sql.sources.partitionOverwriteMode = static;
 INSERT OVERWRITE TABLE %s SELECT * FROM repair_staged;
 DROP TABLE repair_staged;`, table)
 }

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,8 +41,6 @@ func split(err error) (errs []error) {
 }
 
 func (b builder) check(at config.Place, err error) { check(&b.Notes, at, err) }
-
-var errNoReader = errors.New("this build cannot run it")
 
 func (b builder) options() diff.Options {
 	o := b.Options
