@@ -105,6 +105,8 @@ func (s statement) equal(c *column, v cell.Value) string {
 	name, value := s.quote(c), s.value(c, v)
 	if s.dialect == sqlread.SQLServer {
 		switch isASCII := !slices.ContainsFunc(v.Bytes, func(b byte) bool { return b >= 0x80 }); {
+		case c.serverType == "datetimeoffset": // Babelfish would compare it as text
+			value = "CAST(" + value + " AS datetimeoffset)"
 		case v.Kind == cell.Binary: // = ignores zero bytes at the end
 			if c.serverType == "image" {
 				name = "CAST(" + name + " AS varbinary(max))"

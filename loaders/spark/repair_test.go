@@ -33,7 +33,7 @@ func TestRepairScripts(t *testing.T) {
 		}
 	}
 	// The rows of the past share their keys with others, and must stay as they are.
-	const stored = ` PARTITIONED BY (era) AS SELECT * FROM VALUES
+	const stored = ` PARTITIONED BY (era) AS SELECT id, NULLIF(note, '') AS note, batch, era FROM VALUES
 		(1, 'gone', 'old', 'now'), (1, 'gone', 'old', 'past'), (2, 'stale', 'old', 'now'), (2, 'stale', 'old', 'past'),
 		(3, 'only', 'old', 'past'), (NULL, 'stale', 'old', 'now'), (4, 'same', 'old', 'now') AS t(id, note, batch, era)`
 	rows := func(cells ...[4]any) source.Source {
