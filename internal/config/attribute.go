@@ -170,7 +170,7 @@ func (a attribute) number() *float64 {
 
 func (a attribute) count() int64 {
 	return parsed(a, "a whole number, in digits", func(text string) (int64, bool) {
-		n, err := strconv.ParseInt(text, 10, 64)
+		n, err := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 10, 64) // as programs write whole floats
 		return n, err == nil
 	})
 }

@@ -67,7 +67,7 @@ func TestTheExistingFormat(t *testing.T) {
 
 func TestAdditions(t *testing.T) {
 	s := changed(`method = Aggregates, groupBy = [g], timeout = 2 minutes, retry { for = 1h30m, every = "0.5s" }, maxDifferentRows = "0.1%"
-	  aggregates = [{ function = sum, colName = a, rightColName = b, tolerance = 0 }], minRows = 3, compareSchema = on, ignoreCase = yes
+	  aggregates = [{ function = sum, colName = a, rightColName = b, tolerance = 0 }], minRows = 3.0, compareSchema = on, ignoreCase = yes
 	  labels = [nightly], where = "${env:NESTED}", strategy = stream, engine.spark.remote = "sc://h"`)
 	want := diff.Options{
 		LeftName: "left", RightName: "right", Method: diff.Aggregates, GroupBy: []string{"g"}, Columns: []diff.Column{},

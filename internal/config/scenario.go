@@ -102,7 +102,7 @@ func parseAllowance(text string) (diff.Allowance, bool) {
 		percent, err := strconv.ParseFloat(strings.TrimSpace(share), 64)
 		return diff.Allowance{Percent: percent}, err == nil && percent <= 100
 	}
-	rows, err := strconv.ParseInt(text, 10, 64)
+	rows, err := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 10, 64)
 	return diff.Allowance{Rows: rows}, err == nil
 }
 

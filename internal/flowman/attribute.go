@@ -115,6 +115,9 @@ func (a attribute) name() string {
 	return text
 }
 
+// word is a name whose letter case does not count.
+func (a attribute) word() string { return strings.ToLower(a.name()) }
+
 func (a attribute) boolean() bool {
 	text := a.name()
 	value, ok := config.ParseBool(text)

@@ -1,8 +1,6 @@
 package flowman
 
 import (
-	"strings"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/sourcecompare/sourcecompare/internal/config"
@@ -17,7 +15,7 @@ func readDataset(a attribute) config.Source {
 		return config.Source{}
 	}
 	a.warnOfSlips("location", "format", "options", "schema", "relation", "partition", "columns", "records")
-	switch kind := a.need("kind"); kind.name() {
+	switch kind := a.need("kind"); kind.word() {
 	case "":
 	case "file":
 		return readFiles(a, nil)
@@ -38,7 +36,7 @@ func readDataset(a attribute) config.Source {
 func readFiles(a attribute, partitions []partition) config.Source {
 	files := &config.Files{Format: "csv", Path: a.need("location").path()}
 	if format := a.get("format"); format.present() {
-		switch files.Format = strings.ToLower(format.name()); files.Format {
+		switch files.Format = format.word(); files.Format {
 		case "", "csv", "json", "parquet", "hudi":
 		default:
 			format.faultf("found %q: write csv, json, parquet or hudi", files.Format)

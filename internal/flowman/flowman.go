@@ -33,10 +33,11 @@ func Read(path string, data []byte, vars map[string]string, env func(name string
 	for _, target := range targets {
 		s := &config.Scenario{At: config.Place{Pos: target.Value.Pos}, Name: target.Key, Active: true}
 		a := p.start(&s.Notes, target.Value, "")
-		if kind := a.get("kind"); kind.raw() != "compare" {
-			if nearmiss.Of(kind.raw(), []string{"compare"}) != "" {
-				f.Warnf(kind.at, "the target %s is passed over: did you mean compare?", s.Name)
-			}
+		switch kind := a.get("kind"); {
+		case strings.EqualFold(kind.raw(), "compare"):
+		case nearmiss.Of(kind.raw(), []string{"compare"}) != "", !kind.present() && a.get("expected").present():
+			kind.faultf("this looks like a compare target: write kind: compare") // to pass it over would be to pass it
+		default:
 			continue
 		}
 		if line, taken := lines[s.Name]; taken {

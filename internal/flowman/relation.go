@@ -16,7 +16,7 @@ func readRelation(a, chosen attribute) (s config.Source) {
 	}
 	a.warnOfSlips("location", "format", "pattern", "options", "schema", "partitions", "connection", "database", "table", "columns", "records")
 	partitions := readPartitions(a.get("partitions"), chosen)
-	switch kind := a.need("kind"); kind.name() {
+	switch kind := a.need("kind"); kind.word() {
 	case "":
 	case "file", "local":
 		s = readFiles(a, partitions)
@@ -24,15 +24,15 @@ func readRelation(a, chosen attribute) (s config.Source) {
 		return s
 	case "values", "const":
 		s = readValues(a)
-	case "jdbcTable", "jdbc", "sqlserver":
+	case "jdbctable", "jdbc", "sqlserver":
 		s.Database = readDatabase(a, tableName(a, "table", `"`))
-	case "jdbcView":
+	case "jdbcview":
 		s.Database = readDatabase(a, tableName(a, "view", `"`))
-	case "jdbcQuery":
+	case "jdbcquery":
 		s.Database = readDatabase(a, readQuery(a))
-	case "hiveTable", "table":
+	case "hivetable", "table":
 		s.Spark = &config.SparkTable{Name: tableName(a, "table", "`")}
-	case "hiveView":
+	case "hiveview":
 		s.Spark = &config.SparkTable{Name: tableName(a, "view", "`")}
 	default:
 		kind.faultf("only Flowman can read a relation of kind %q: use file, values, jdbcTable, jdbcView, jdbcQuery, sqlserver, hiveTable or hiveView", kind.raw())

@@ -30,7 +30,7 @@ func readSchema(a attribute, hops int) []column {
 	if !a.expect(hocon.Object) {
 		return nil
 	}
-	switch kind := a.get("kind"); cmp.Or(kind.name(), "inline") {
+	switch kind := a.get("kind"); cmp.Or(kind.word(), "inline") {
 	case "inline", "embedded":
 		return readFields(a)
 	case "spark":
@@ -101,7 +101,7 @@ func readFields(a attribute) (columns []column) {
 // readType gives a string for a type that is absent or faulty.
 func readType(a attribute) arrow.DataType {
 	if a.is(hocon.Object) {
-		switch kind := a.need("kind"); kind.name() {
+		switch kind := a.need("kind"); kind.word() {
 		case "":
 		case "struct":
 			return arrow.StructOf(fieldsOf(readFields(a))...)

@@ -44,11 +44,26 @@ func parse(path string, data []byte) (documents []*hocon.Value, fault *hocon.Err
 				pos.Line, _ = strconv.Atoi(m[1]) // 0 if there is none
 				pos.Column, message = 1, message[len(m[0]):]
 			}
-			return nil, &hocon.Error{Pos: pos, Message: "this is not YAML: " + message}
+			return nil, &hocon.Error{Pos: pos, Message: "this is not YAML: " + message + likelyCause(text)}
 		}
 		documents = append(documents, c.convert(node.Content[0], 0, false))
 	}
 	return documents, c.fault
+}
+
+// likelyCause names the first thing in a faulty text that editors and chats tend to put there.
+func likelyCause(text string) string {
+	for i, line := range strings.Split(text, "\n") {
+		switch content := strings.TrimLeft(line, " "); {
+		case strings.HasPrefix(content, "\t"):
+			return fmt.Sprintf("; line %d is indented with a tab: use spaces", i+1)
+		case strings.HasPrefix(content, "```"):
+			return fmt.Sprintf("; line %d is a Markdown fence: remove it", i+1)
+		case strings.HasPrefix(content, "\u00a0"), strings.Contains(line, ":\u00a0"):
+			return fmt.Sprintf("; line %d has a no-break space: use a plain one", i+1)
+		}
+	}
+	return ""
 }
 
 type converter struct {

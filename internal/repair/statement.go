@@ -56,7 +56,11 @@ func (s statement) value(c *column, v cell.Value) string {
 	if v.Kind == cell.Null {
 		return "NULL"
 	}
-	return s.place(c, s.argument(c, v))
+	value := s.place(c, s.argument(c, v))
+	if c.serverType == "datetimeoffset" { // Babelfish does not convert it by itself
+		return "CAST(" + value + " AS datetimeoffset)"
+	}
+	return value
 }
 
 func (s statement) assignments(c *change) string {
@@ -105,8 +109,6 @@ func (s statement) equal(c *column, v cell.Value) string {
 	name, value := s.quote(c), s.value(c, v)
 	if s.dialect == sqlread.SQLServer {
 		switch isASCII := !slices.ContainsFunc(v.Bytes, func(b byte) bool { return b >= 0x80 }); {
-		case c.serverType == "datetimeoffset": // Babelfish would compare it as text
-			value = "CAST(" + value + " AS datetimeoffset)"
 		case v.Kind == cell.Binary: // = ignores zero bytes at the end
 			if c.serverType == "image" {
 				name = "CAST(" + name + " AS varbinary(max))"
