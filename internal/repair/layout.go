@@ -154,7 +154,9 @@ func (l *layout) change(left, right []cell.Value, differing []int) (c *change, e
 			if err != nil {
 				return nil, err
 			}
-			c.Changed, c.New = append(c.Changed, i), append(c.New, v)
+			if cell.Compare(&v, &right[i]) != 0 { // it may have been rounded to what is there
+				c.Changed, c.New = append(c.Changed, i), append(c.New, v)
+			}
 		}
 		if c.Action = update; len(c.Changed) == 0 {
 			return nil, nil

@@ -59,7 +59,8 @@ func (c Counts) String() string {
 // Close it when done.
 type Repair struct {
 	Counts
-	// Unrepaired counts the rows that differ only in columns that the server computes.
+	// Unrepaired counts the rows that differ only in values that the server
+	// computes, or that the target cannot hold more exactly.
 	Unrepaired int64
 	Warnings   []string
 
@@ -108,7 +109,7 @@ func Prepare(ctx context.Context, s run.Scenario, opts Options) (_ *Repair, err 
 	}
 	r.Warnings = out.Warnings
 	if r.Unrepaired > 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("%d rows differ only in columns that the server computes, and stay as they are", r.Unrepaired))
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%d rows differ only in values that the server computes, or that the target cannot hold more exactly; they stay as they are", r.Unrepaired))
 	}
 	return r, nil
 }

@@ -305,6 +305,11 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+	nearly := byID(s.table("SELECT id, v + 0.04 AS v FROM t"), s.table("t"))
+	nearly.Options.Columns = []diff.Column{{Name: "v", Tolerances: diff.Tolerances{Absolute: new(0.01)}}}
+	if r := prepare(t, nearly, Counts{}); r.Unrepaired != 3 {
+		t.Errorf("%d rows round to what is there, want 3", r.Unrepaired)
+	}
 	if r, err := Prepare(t.Context(), byID(s.table("old"), s.table("t")), Options{Force: true}); err != nil || r.Deletes != 3 {
 		t.Errorf("forced: got %v", err)
 	}
