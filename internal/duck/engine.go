@@ -4,76 +4,63 @@ package duck
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
 	api "github.com/duckdb/duckdb-go-bindings"
 
-	"github.com/sourcecompare/sourcecompare/internal/memlimit"
 	"github.com/sourcecompare/sourcecompare/source"
 )
 
-// leastMemory is what DuckDB needs to sort or join at all.
-const leastMemory = 48 << 20
-
-// An Engine is a private in-memory database, used by one goroutine at a time.
+// An Engine has a database to itself, and is used by one goroutine at a time.
 // DuckDB starts no threads for it: all work, callbacks included, happens inside
 // the caller's calls, which also keeps rows in their order.
 type Engine struct {
-	ctx      context.Context
-	db       api.Database
-	conn     api.Connection
-	spillDir string
+	ctx  context.Context
+	db   *database
+	conn api.Connection
+	// reusable is set while the database may serve another engine after this one.
+	reusable bool
 	// failure is the first error of a callback, which DuckDB would flatten to text.
 	failure  error
 	cleanups []func()
 }
 
-// Open starts an engine under env's memory limit. It spills to a directory of
-// its own, made only when needed and removed by Close.
+// Open returns an engine under env's limits, for SQL that the program wrote.
+// Its database may have served before, and may serve again.
 func Open(ctx context.Context, env source.Env) (*Engine, error) {
-	dir, limit := env.TempDir, env.MemoryLimit
-	if dir == "" {
-		dir = os.TempDir()
-	}
-	if limit <= 0 {
-		limit = memlimit.Default() / 2
-	}
-	e := &Engine{ctx: ctx, spillDir: filepath.Join(dir, "sourcecompare-query-"+rand.Text())}
-	var config api.Config
-	defer api.DestroyConfig(&config)
-	if api.CreateConfig(&config) != api.StateSuccess {
-		return nil, errors.New("DuckDB could not be configured")
-	}
-	for _, setting := range [][2]string{
-		{"threads", "1"},
-		{"memory_limit", fmt.Sprintf("%dB", max(limit, leastMemory))},
-		{"temp_directory", e.spillDir},
-		{"autoinstall_known_extensions", "false"},
-		{"autoload_known_extensions", "false"},
-		{"allow_community_extensions", "false"},
-		{"enable_external_access", "false"},
-	} {
-		if api.SetConfig(config, setting[0], setting[1]) != api.StateSuccess {
-			return nil, fmt.Errorf("DuckDB refused the setting %s = %s", setting[0], setting[1])
+	l := limitsOf(env)
+	return open(ctx, l, idle.take(l), true)
+}
+
+// OpenForUser is like Open, for SQL as a user wrote it, which could leave its
+// mark on a database. It therefore has a new one.
+func OpenForUser(ctx context.Context, env source.Env) (*Engine, error) {
+	return open(ctx, limitsOf(env), nil, false)
+}
+
+func open(ctx context.Context, l limits, db *database, reusable bool) (_ *Engine, err error) {
+	if db == nil {
+		if db, err = startDatabase(l); err != nil {
+			return nil, err
 		}
 	}
-	var message string
-	if api.OpenExt(":memory:", &e.db, config, &message) != api.StateSuccess {
-		return nil, fmt.Errorf("DuckDB did not start: %s", message)
-	}
-	if api.Connect(e.db, &e.conn) != api.StateSuccess {
-		return nil, errors.Join(errors.New("DuckDB refused a connection"), e.Close())
+	e := &Engine{ctx: ctx, db: db, reusable: reusable}
+	if api.Connect(db.handle, &e.conn) != api.StateSuccess {
+		return nil, errors.Join(errors.New("DuckDB refused a connection"), db.close())
 	}
 	e.interruptOnCancel()
-	if err := e.Exec("SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET lock_configuration = true"); err != nil {
+	setup := "BEGIN" // Close undoes all that is added to the database
+	if !db.locked {
+		setup = "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; SET lock_configuration = true; " + setup
+	}
+	if err := e.Exec(setup); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
+	db.locked = true
 	return e, nil
 }
 
@@ -107,12 +94,11 @@ func (e *Engine) Close() error {
 		e.cleanups[last]()
 		e.cleanups = e.cleanups[:last]
 	}
-	api.Disconnect(&e.conn)
-	api.Close(&e.db)
-	if _, err := os.Lstat(e.spillDir); err != nil {
-		return nil // it was never made
+	reuse := e.reusable && e.Exec("ROLLBACK") == nil && !e.db.hasSpilled()
+	if api.Disconnect(&e.conn); reuse {
+		return idle.put(e.db)
 	}
-	return os.RemoveAll(e.spillDir)
+	return e.db.close()
 }
 
 // Exec runs statements that the program itself wrote.
@@ -125,8 +111,12 @@ func (e *Engine) Exec(sql string) error {
 	return nil
 }
 
+// generatedName matches the end of the names that translated SQL gives to columns.
+var generatedName = regexp.MustCompile(`#\d+"`)
+
 // explain returns the cause of a failure that DuckDB reported with message.
 func (e *Engine) explain(message string) error {
+	e.reusable = false
 	if err := e.ctx.Err(); err != nil {
 		return err
 	}
@@ -137,9 +127,11 @@ func (e *Engine) explain(message string) error {
 	switch {
 	case strings.HasPrefix(message, "Out of Memory"):
 		message += "; raise the memory limit"
+	case strings.HasPrefix(message, "Binder Error") && strings.Contains(message, "GROUP BY"):
+		message = generatedName.ReplaceAllString(message, `"`)
 	case strings.HasPrefix(message, "Permission Error"):
 		message += "; a query can read its source and nothing else"
-	case strings.Contains(message, e.spillDir):
+	case strings.Contains(message, e.db.spillDir):
 		message += "; the query needs room in a writable temporary directory, or a higher memory limit"
 	}
 	return errors.New(message)

@@ -75,6 +75,7 @@ func (t *translator) integerArithmetic(op string, typ scalar.Type, args []expr) 
 	bits, divisor := typ.Bits(), args[1].constant
 	switch {
 	case args[0].constant != nil && divisor != nil:
+	case len(args[0].sql)+len(args[1].sql) > 2000: // a long chain of templates would nest too deeply for DuckDB
 	case op == "%" && divisor != nil && divisor.I > 0:
 		return t.native(typ, "$1 % $2", args...)
 	case bits < 64 && (op == "+" || op == "-" || op == "*"):

@@ -110,6 +110,9 @@ func (q *Query) Translate(schema *arrow.Schema, warnf func(format string, args .
 	defer syntax.Catch(&err)
 	t := newTranslator(schema, q.placeholder, warnf)
 	p := &Plan{result: t.query(q.statement.Query, &scope{})}
+	if len(p.result.from) > maxStatement && !p.result.plain {
+		t.Fail("the query is too large")
+	}
 	fields := make([]arrow.Field, len(p.result.columns))
 	for i, c := range p.result.columns {
 		fields[i] = c.field(q.statement.Query.Pos)

@@ -18,8 +18,11 @@ import (
 // templates that repeat an argument, can make it grow exponentially.
 const maxWork = 256 << 20
 
-// maxExpression bounds the SQL for one expression, which DuckDB must plan.
-const maxExpression = 4 << 20
+// These bound the SQL that DuckDB must plan, outside its memory limit.
+const (
+	maxExpression = 1 << 20
+	maxStatement  = 4 << 20
+)
 
 type value = scalar.Value
 

@@ -29,7 +29,7 @@ func (q *querySource) openDuckDB(ctx context.Context, env source.Env) (source.Re
 	if err != nil {
 		return nil, err
 	}
-	engine, err := duck.Open(ctx, in.engineEnv)
+	engine, err := duck.OpenForUser(ctx, in.engineEnv)
 	if err != nil {
 		return nil, errors.Join(q.blame(err), in.close())
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -160,6 +161,9 @@ func TestDuckDBDialect(t *testing.T) {
 	if got := mustRead(t, query.SQL(orders(t), sql, query.DuckDB())); got.String() != "[[<SOURCE> '<SOURCE> 3 5]]" || got.schema.Field(0).Name != "<SOURCE>s" {
 		t.Errorf("got %v of %v", got, got.schema)
 	}
+	if got := mustRead(t, query.SQL(orders(t), "SELECT current_setting('TimeZone')", query.DuckDB())); got.String() != "[[UTC]]" {
+		t.Errorf("the time zone is %v", got)
+	}
 	wantError(t, query.Check("SELEC 1", query.DuckDB()), "syntax error")
 	wantError(t, query.Check("FROM orders", query.DuckDB()), `no table "orders"`)
 }
@@ -198,6 +202,30 @@ func TestAQueryThatIgnoresItsSourceWarns(t *testing.T) {
 			t.Errorf("got %v and the warnings %q", err, warnings)
 		}
 	})
+}
+
+// Engines are reused, and each of these queries gives the same name to another function.
+func TestQueriesLeaveNothingToOneAnother(t *testing.T) {
+	var group sync.WaitGroup
+	src := orders(t)
+	for worker := range 4 {
+		group.Go(func() {
+			for i := 10 * worker; i < 10*worker+10; i++ {
+				got, err := read(t.Context(), query.SQL(src, fmt.Sprintf("SELECT concat(id, '-%d') FROM <SOURCE> LIMIT 1", i)), source.Env{})
+				if want := fmt.Sprintf("[[1-%d]]", i); err != nil || got.String() != want {
+					t.Errorf("got %v and %v, want %s", got, err, want)
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestQueriesMayNestUpToTheLimit(t *testing.T) {
+	got := mustRead(t, query.SQL(orders(t), "SELECT qty"+strings.Repeat(" + qty", 195)+" FROM <SOURCE>"))
+	if got.String() != "[[980] [<nil>]]" {
+		t.Errorf("got %v", got)
+	}
 }
 
 func TestWideTables(t *testing.T) {
