@@ -20,22 +20,22 @@ const (
 
 // An item of the sorted list has the key
 //
-//	group's key, tag, [distinct value's key,] number of the flush
+//	group's key, tag, [distinct value's key,] serial number
 //
 // The tag is 0 for the group's cells and states, which are the item's value, and
 // otherwise a measure's position plus one. So a group's items lie together, its
 // states first, and those of one distinct value lie side by side.
 const (
-	tagSize   = 4
-	flushSize = 4
+	tagSize    = 4
+	serialSize = 8
 )
 
 // groups holds the states of the groups seen since the last flush.
 type groups struct {
 	*plan
-	list    *listing.List
-	flushes uint32
-	rows    int64
+	list   *listing.List
+	serial uint64 // counts the list's items
+	rows   int64
 
 	index map[string]int32
 	// spellings are each group's cells, framed.
@@ -43,6 +43,10 @@ type groups struct {
 	states    [][]state // by measure, then group
 	distinct  map[string]struct{}
 	size      int64
+	// repeats counts the values that were found in distinct. Where they are few
+	// the set is not worth its cost, and values go to the list directly.
+	repeats int
+	direct  bool
 
 	ids        []int32
 	key, value []byte
@@ -103,7 +107,9 @@ func (g *groups) add(batch arrow.RecordBatch) error {
 	} else {
 		for row := range g.ids {
 			g.ids[row] = g.find(row)
-			g.addDistinct(distinct, row)
+			if err := g.addDistinct(distinct, row); err != nil {
+				return err
+			}
 		}
 	}
 	for i, m := range g.measures {
@@ -122,7 +128,7 @@ func (g *groups) add(batch arrow.RecordBatch) error {
 	return g.flush(false)
 }
 
-func (g *groups) addDistinct(measures []int, row int) {
+func (g *groups) addDistinct(measures []int, row int) error {
 	group := len(g.key)
 	for _, m := range measures {
 		in := g.measures[m].values
@@ -130,12 +136,26 @@ func (g *groups) addDistinct(measures []int, row int) {
 			continue
 		}
 		g.key = in.appendKey(binary.BigEndian.AppendUint32(g.key[:group], uint32(m+1)), row)
-		if _, known := g.distinct[string(g.key)]; !known {
+		if g.direct {
+			if err := g.emit(nil); err != nil {
+				return err
+			}
+		} else if _, known := g.distinct[string(g.key)]; known {
+			g.repeats++
+		} else {
 			g.distinct[string(g.key)] = struct{}{}
 			g.states[m][g.ids[row]].count++
 			g.size += int64(entryCost + len(g.key))
 		}
 	}
+	return nil
+}
+
+// emit adds an item to the list, under g.key and the next serial number.
+func (g *groups) emit(value []byte) error {
+	g.serial++
+	g.key = binary.BigEndian.AppendUint64(g.key, g.serial)
+	return g.list.Writer(0).Add(0, g.key, value)
 }
 
 func (g *groups) countRows(n int) error {
@@ -156,9 +176,8 @@ func (g *groups) countRows(n int) error {
 // flush moves everything to the list. Only if all rows are here are the counts
 // of distinct values final; otherwise the values go in their place.
 func (g *groups) flush(whole bool) error {
-	out := g.list.Writer(0)
 	for key, id := range g.index {
-		g.key = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(append(g.key[:0], key...), 0), g.flushes)
+		g.key = binary.BigEndian.AppendUint32(append(g.key[:0], key...), 0)
 		g.value = cell.AppendFramed(g.value[:0], g.spellings[id], true)
 		for i, m := range g.measures {
 			s := &g.states[i][id]
@@ -167,30 +186,30 @@ func (g *groups) flush(whole bool) error {
 			}
 			g.value = m.appendState(g.value, s)
 		}
-		if err := out.Add(0, g.key, g.value); err != nil {
+		if err := g.emit(g.value); err != nil {
 			return err
 		}
 	}
 	if !whole {
 		for key := range g.distinct {
-			g.key = binary.BigEndian.AppendUint32(append(g.key[:0], key...), g.flushes)
-			if err := out.Add(0, g.key, nil); err != nil {
+			g.key = append(g.key[:0], key...)
+			if err := g.emit(nil); err != nil {
 				return err
 			}
 		}
 	}
+	g.direct = g.direct || g.repeats < len(g.distinct)
 	clear(g.index)
-	clear(g.distinct)
+	g.distinct, g.repeats = map[string]struct{}{}, 0
 	for m := range g.states {
 		g.states[m] = g.states[m][:0]
 	}
 	g.spellings, g.size = g.spellings[:0], 0
-	g.flushes++
 	return nil
 }
 
 func (g *groups) finish() error {
-	if err := g.flush(g.flushes == 0); err != nil {
+	if err := g.flush(g.serial == 0); err != nil {
 		return err
 	}
 	g.list.Writer(0).Finish()

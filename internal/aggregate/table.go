@@ -115,7 +115,7 @@ func (t *Table) merged(yield func(*group, error) bool) {
 			yield(nil, err)
 			return
 		}
-		key := item.Key[:len(item.Key)-flushSize]
+		key := item.Key[:len(item.Key)-serialSize]
 		if len(item.Value) == 0 {
 			if value := key[len(g.key):]; !bytes.Equal(value, g.distinct) {
 				g.distinct = append(g.distinct[:0], value...)
