@@ -66,7 +66,7 @@ func newGroups(p *plan) *groups {
 // find returns the group of a row, and leaves its key in g.key.
 func (g *groups) find(row int) int32 {
 	g.key, g.value = g.key[:0], g.value[:0]
-	for _, in := range g.plan.groups {
+	for _, in := range g.groups {
 		raw, present := in.cells.At(row)
 		g.key, g.value = in.appendKey(g.key, row), cell.AppendFramed(g.value, raw, present)
 	}
@@ -101,7 +101,7 @@ func (g *groups) add(batch arrow.RecordBatch) error {
 	}
 	n := int(batch.NumRows())
 	g.ids = slices.Grow(g.ids[:0], n)[:n]
-	if len(g.plan.groups)+len(distinct) == 0 {
+	if len(g.groups)+len(distinct) == 0 {
 		g.find(0)
 		clear(g.ids)
 	} else {

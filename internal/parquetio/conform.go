@@ -32,7 +32,8 @@ func conform(pool *bufpool.Pool, data arrow.ArrayData, to arrow.DataType, n int)
 		nulls.Data().Retain()
 		return nulls.Data(), nil
 	}
-	if mergeTypes(data.DataType(), to) == nil {
+	// Only a file that was rewritten since its footer was first read can fail here.
+	if merged := mergeTypes(data.DataType(), to); merged == nil || !arrow.IsNested(to.ID()) && !arrow.TypeEqual(merged, to) {
 		return nil, fmt.Errorf("it is %s, but the table's is %s", typeName(data.DataType()), typeName(to))
 	}
 	nested, ok := to.(arrow.NestedType)

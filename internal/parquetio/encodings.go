@@ -21,6 +21,11 @@ type decoder interface {
 	decode(out *values, n int) error
 }
 
+// isIndexed reports whether a data page's values are indexes into a dictionary.
+func isIndexed(encoding format.Encoding) bool {
+	return encoding == format.RLEDictionary || encoding == format.PlainDictionary //nolint:staticcheck // older writers use it
+}
+
 var errFewValues = corruptf("a page has fewer values than its header says")
 
 // newDecoder returns a decoder for at most count values in src, which has
@@ -34,7 +39,7 @@ func (c *chunk) newDecoder(encoding format.Encoding, src []byte, count int) (d d
 	switch {
 	case len(src) == 0: // all are NULL
 		return noValues{}, size, nil
-	case encoding == format.RLEDictionary, encoding == format.PlainDictionary:
+	case isIndexed(encoding):
 		if c.dictionary == nil || src[0] > 32 {
 			return nil, 0, corruptf("a page refers to a dictionary that is not there")
 		}

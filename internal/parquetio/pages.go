@@ -187,7 +187,7 @@ func (c *chunk) nextPage() error {
 // prepare loads the dictionary for a page that needs it, and otherwise lets it
 // go: a writer stops using a dictionary when it has grown large.
 func (c *chunk) prepare(encoding format.Encoding) error {
-	switch indexed := encoding == format.RLEDictionary || encoding == format.PlainDictionary; {
+	switch indexed := isIndexed(encoding); {
 	case indexed && c.dictionary == nil && c.dictionaryHeader != nil:
 		return c.readDictionary(c.dictionaryHeader, c.dictionaryAt)
 	case !indexed && c.dictionary != nil:
@@ -204,7 +204,8 @@ func (c *chunk) readDictionary(h *pageHeader, at int64) (err error) {
 	}
 	header := h.Dictionary.V
 	count := int(header.NumValues)
-	if count < 0 || count/8 > len(c.page) || header.Encoding != format.Plain && header.Encoding != format.PlainDictionary {
+	// Its values are plain, but some writers name the encoding of the data pages.
+	if count < 0 || count/8 > len(c.page) || header.Encoding != format.Plain && !isIndexed(header.Encoding) {
 		return corruptf("the dictionary at byte %d is malformed", at)
 	}
 	if c.leaf.physical == format.Boolean {

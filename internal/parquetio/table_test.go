@@ -37,7 +37,7 @@ func field(name string, typ arrow.DataType) arrow.Field {
 // fromJSON makes a batch of JSON objects.
 func fromJSON(t testing.TB, rows string, fields ...arrow.Field) arrow.RecordBatch {
 	t.Helper()
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), strings.NewReader("["+rows+"]"), array.WithUseNumber())
+	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), strings.NewReader("["+rows+"]"))
 	must(t, err)
 	return batch
 }

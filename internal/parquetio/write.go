@@ -39,7 +39,7 @@ func Write(path string, schema *arrow.Schema, batches ...arrow.RecordBatch) erro
 // A Writer writes one Parquet file. Every value keeps its meaning or is refused.
 // Wide timestamps become INT96, and numbers that Arrow holds as text stay text.
 type Writer struct {
-	out     *parquet.Writer
+	out     *parquet.GenericWriter[any]
 	fields  []arrow.Field
 	columns []*shredder
 	row     parquet.Row
@@ -60,7 +60,7 @@ func NewWriter(out io.Writer, schema *arrow.Schema, opts ...parquet.WriterOption
 	if err != nil {
 		return nil, err
 	}
-	w.out, w.columns = parquet.NewWriter(out, config), columns
+	w.out, w.columns = parquet.NewGenericWriter[any](out, config), columns
 	return w, nil
 }
 
