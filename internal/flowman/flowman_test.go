@@ -175,7 +175,7 @@ func TestFaults(t *testing.T) {
 		{`{}`, "a: b: c", "t.yml:2:1: this is not YAML"},
 		{`{}`, "a:\n\tb: c", "line 3 is indented with a tab"},
 		{`{}`, "a:\u00a0b\nc: d", "line 2 has a no-break space"},
-		{`{kind: File, location: a}`, "---\ntargets: {u: {kind: comapre, actual: &f {kind: file, location: a}, expected: *f}}", `"u": kind: this looks like a compare target`},
+		{`{kind: File, location: a}`, "---\ntargets: {u: {kind: compar, actual: &f {kind: file, location: a}, expected: *f}}", `"u": kind: this looks like a compare target`},
 		{`{}`, "password: *Sesame", "unknown anchor"},
 		{`{}`, aliases, "aliases stand for more"},
 		{`{}`, "a: [" + strings.Repeat("1,", 1_000_000) + "]", "the limit is 1000000"},

@@ -6,8 +6,8 @@ func TestOf(t *testing.T) {
 	known := []string{"isUniqueKey", "isActive", "isExclude", "name", "sql", "floatCompareThreshold", "tolerance", "timeTolerance"}
 	for name, want := range map[string]string{
 		"isUniqeKey": "isUniqueKey", "is_unique_key": "isUniqueKey", "uniqueKey": "isUniqueKey", "ISACTIVE": "isActive",
-		"active": "isActive", "isExcluded": "isExclude", "nmae": "name", "SQL": "sql", "sqll": "sql",
-		"floatComapreTreshold": "floatCompareThreshold", "tolerence": "tolerance",
+		"active": "isActive", "isExcluded": "isExclude", "naem": "name", "SQL": "sql", "sqll": "sql",
+		"floatComapreTreshold": "floatCompareThreshold", "toleranse": "tolerance",
 		"note": "", "ssl": "", "owner": "", "isDebug": "", "": "",
 	} {
 		if got := Of(name, known); got != want {

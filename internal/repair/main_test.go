@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -129,7 +130,7 @@ func dump(t *testing.T, src source.Source) (rows []string) {
 	defer r.Close()
 	for {
 		batch, err := r.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			slices.Sort(rows)
 			return rows
 		} else if err != nil {
