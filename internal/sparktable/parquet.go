@@ -2,7 +2,10 @@ package sparktable
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,9 +18,12 @@ import (
 )
 
 func (l *Loader) parquet(ctx context.Context, src source.Source, set *fileSet) (*Table, error) {
-	// Without merging, a column that the first file lacks would go unseen.
-	options := map[string]string{"mergeSchema": strconv.FormatBool(len(set.uris) > 1)}
-	declared := declaredSchema(ctx, src, set)
+	// Without these, a column that the first file lacks and a damaged page would go unseen.
+	options := map[string]string{"mergeSchema": strconv.FormatBool(len(set.uris) > 1), "parquet.page.verify-checksum.enabled": "true"}
+	declared, err := declaredSchema(ctx, src, set)
+	if err != nil {
+		return nil, err
+	}
 	nanos := declared != nil && set.zone == "" && slices.ContainsFunc(declared.Fields(), hasNanos)
 	// The setting also governs scans, so once a view needs it, it is only ever
 	// lifted to find out whether other files do.
@@ -63,16 +69,19 @@ func hasNanos(f arrow.Field) bool {
 
 // declaredSchema returns the schema in the files' footers, of which Spark drops
 // parts, if they are on a disk that this machine shares. Otherwise it is nil.
-func declaredSchema(ctx context.Context, src source.Source, set *fileSet) *arrow.Schema {
+func declaredSchema(ctx context.Context, src source.Source, set *fileSet) (*arrow.Schema, error) {
 	if !strings.HasPrefix(set.uris[0], "file:") {
-		return nil
+		return nil, nil
+	}
+	if _, err := os.Stat(filePath(set.uris[0])); errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+		return nil, nil
 	}
 	reader, err := src.Open(ctx, source.Env{})
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	defer reader.Close()
-	return reader.Schema()
+	return reader.Schema(), nil
 }
 
 // asDeclared gives a column back what Spark has dropped of its declaration.

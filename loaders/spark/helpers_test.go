@@ -67,7 +67,7 @@ func batch(t *testing.T, columns ...column) arrow.RecordBatch {
 	var fields []arrow.Field
 	var arrays []arrow.Array
 	for _, c := range columns {
-		arr, _, err := array.FromJSON(memory.DefaultAllocator, c.field.Type, strings.NewReader("["+strings.Join(c.values, ",")+"]"), array.WithUseNumber())
+		arr, _, err := array.FromJSON(memory.DefaultAllocator, c.field.Type, strings.NewReader("["+strings.Join(c.values, ",")+"]"))
 		if err != nil {
 			t.Fatalf("column %s: %v", c.field.Name, err)
 		}
@@ -145,7 +145,7 @@ func wantSame(t *testing.T, local, remote *diff.Result) {
 	}
 }
 
-func wantError(t *testing.T, left, right source.Source, opts diff.Options, mentions ...string) error {
+func wantError(t *testing.T, left, right source.Source, opts diff.Options, mentions ...string) {
 	t.Helper()
 	result, err := diff.Compare(t.Context(), left, right, opts)
 	if err == nil {
@@ -159,7 +159,6 @@ func wantError(t *testing.T, left, right source.Source, opts diff.Options, menti
 	if strings.Contains(err.Error(), testserver.Password) {
 		t.Errorf("the error shows the password: %v", err)
 	}
-	return err
 }
 
 func execute(t *testing.T, statements ...string) {
