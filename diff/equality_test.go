@@ -98,6 +98,10 @@ func TestEqualityRules(t *testing.T) {
 			why:  "maps in any order",
 			left: mapping(`[{"key":"a","value":1},{"key":"b","value":2}],[{"key":"a","value":null}]`), right: mapping(`[{"key":"b","value":2},{"key":"a","value":1}],[]`), want: "=x",
 		},
+		{
+			why:  "a map's keys against a struct's names",
+			left: of(arrow.MapOf(p.Int32, p.Int32))(`[{"key":7,"value":1}],[{"key":8,"value":1}]`), right: of(arrow.StructOf(arrow.Field{Name: "7", Type: p.Int64}))(`{"7":1},{"7":1}`), want: "=x",
+		},
 		{why: "JSON by meaning", left: json(`"{\"a\":1.0,\"b\":[]}","1","null","[9007199254740993]"`), right: text(`"{ \"b\":[], \"a\":1 }","\"1\"",null,"[9007199254740992]"`), want: "=xxx"},
 		{why: "JSON against a struct", left: json(`"{\"a\":1}","{\"a\":1,\"c\":2}"`), right: ab(`{"a":1},{"a":1}`), want: "=x"},
 		{why: "types with nothing in common", left: date(`"1970-01-02",null`), right: i64(`1,null`), want: "x="},

@@ -27,10 +27,11 @@ func (o Options) Validate() error {
 		"maxDifferentRows must be either a number of rows or a share from 0%% to 100%%")
 
 	tolerant := o.FloatThreshold > 0
-	for i, c := range o.Columns {
+	named := map[string]bool{}
+	for _, c := range o.Columns {
 		faults.when(c.Name == "", "a column's rules have no column name")
-		faults.when(slices.ContainsFunc(o.Columns[:i], func(earlier Column) bool { return earlier.Name == c.Name }),
-			"column %q has two sets of rules; put them together", c.Name)
+		faults.when(named[c.Name], "column %q has two sets of rules; put them together", c.Name)
+		named[c.Name] = true
 		faults.checkTolerances("column "+strconv.Quote(c.Name), c.Tolerances)
 		tolerant = tolerant || c.Tolerances != Tolerances{} && !slices.Contains(o.Exclude, c.Name)
 	}

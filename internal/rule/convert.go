@@ -306,6 +306,9 @@ func (f *form) convertNested(side int, v *cell.Value) bool {
 			f.key.convert(side, &key)
 			f.item.convert(side, &value)
 		} else {
+			if key.Kind != cell.Text { // a map's key meets a field as its text
+				key = cell.Value{Kind: cell.Text, Bytes: []byte(key.String())}
+			}
 			if name, ok := f.names[side][string(key.Bytes)]; ok {
 				key.Bytes = []byte(name)
 			}
