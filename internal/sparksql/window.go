@@ -114,7 +114,7 @@ func (c *call) bound(b syntax.Bound, measured bool, key scalar.Type) string {
 	case !measured:
 		c.wholeNumber("the offset of ROWS", offset)
 	case key.Numeric() && offset.typ.Numeric() && key.Kind != scalar.Float:
-		if typ, _ := wider(key, offset.typ, false); !typ.Equal(key) && !(key.Integral() && offset.typ.Integral()) {
+		if typ, _ := wider(key, offset.typ, false); !typ.Equal(key) && !typ.Integral() {
 			c.Refuse("RANGE over %s with an offset of type %s", key, offset.typ)
 		}
 		if !key.Integral() {

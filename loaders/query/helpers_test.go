@@ -76,7 +76,7 @@ func wantError(t *testing.T, err error, parts ...string) {
 func fromJSON(t *testing.T, rows string, fields ...arrow.Field) source.Source {
 	t.Helper()
 	schema := arrow.NewSchema(fields, nil)
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(rows), array.WithUseNumber())
+	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(rows))
 	if err != nil {
 		t.Fatal(err)
 	}

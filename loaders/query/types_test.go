@@ -19,7 +19,7 @@ import (
 // oneColumn returns a source of a column v, whose values repeat so as to span
 // several vectors, in a batch that starts at an offset.
 func oneColumn(t *testing.T, f arrow.Field, values string) source.Source {
-	column, _, err := array.FromJSON(memory.DefaultAllocator, f.Type, strings.NewReader("["+strings.Repeat(values+", null, ", 1500)+"null]"), array.WithUseNumber())
+	column, _, err := array.FromJSON(memory.DefaultAllocator, f.Type, strings.NewReader("["+strings.Repeat(values+", null, ", 1500)+"null]"))
 	if err != nil {
 		t.Fatal(err)
 	}
