@@ -63,17 +63,51 @@ func (j *join) query() string {
 	for side, t := range j.tables {
 		for _, at := range j.positions[side] {
 			name, wire := cellName(side, at), sparktable.Wire(t.Schema.Field(at))
-			pack, unpack := name, "found."+name
-			if text := sparktable.FloatsAsText(wire); !arrow.TypeEqual(text, wire) { // grouping would drop the sign of -0
-				pack, unpack = sparktable.Cast(name, text), sparktable.Cast(unpack, wire)
-			}
-			packed, unpacked = append(packed, "'"+name+"', "+pack), append(unpacked, unpack+" AS "+name)
+			packed = append(packed, "'"+name+"', "+repack(name, wire, true, 0))
+			unpacked = append(unpacked, repack("found."+name, wire, false, 0)+" AS "+name)
 		}
 	}
 	return fmt.Sprintf(`SELECT %s FROM (
   SELECT IF(%s, NULL, named_struct(%s)) AS found
   FROM (%s) FULL JOIN (%s) ON l_hash = r_hash AND l_nth = r_nth
 ) GROUP BY found`, strings.Join(unpacked, ", "), sparktable.All(settled...), strings.Join(packed, ", "), j.side(0), j.side(1))
+}
+
+// repack packs a value so that grouping leaves it as it is, or unpacks it.
+// Grouping drops the sign of -0, and sorts the entries of a map.
+func repack(sql string, wire arrow.DataType, pack bool, depth int) string {
+	item := fmt.Sprint("packed", depth)
+	members := func(of string, fields []arrow.Field) (built string, changed bool) {
+		var parts []string
+		for _, f := range fields {
+			member := of + "." + sparkconn.Identifier(f.Name)
+			part := repack(member, f.Type, pack, depth+1)
+			parts, changed = append(parts, sparkconn.Literal(f.Name), part), changed || part != member
+		}
+		return "named_struct(" + strings.Join(parts, ", ") + ")", changed
+	}
+	switch t := wire.(type) {
+	case *arrow.Float32Type, *arrow.Float64Type:
+		if pack {
+			return "string(" + sql + ")"
+		}
+		return sparktable.Cast(sql, wire)
+	case *arrow.MapType:
+		entry, _ := members(item, []arrow.Field{{Name: "key", Type: t.KeyType()}, {Name: "value", Type: t.ItemType()}})
+		if pack {
+			return fmt.Sprintf("transform(map_entries(%s), %s -> %s)", sql, item, entry)
+		}
+		return fmt.Sprintf("map_from_entries(transform(%s, %s -> %s))", sql, item, entry)
+	case *arrow.ListType:
+		if element := repack(item, t.Elem(), pack, depth+1); element != item {
+			return fmt.Sprintf("transform(%s, %s -> %s)", sql, item, element)
+		}
+	case *arrow.StructType:
+		if built, changed := members(sql, t.Fields()); changed {
+			return fmt.Sprintf("IF(%s IS NULL, NULL, %s)", sql, built)
+		}
+	}
+	return sql
 }
 
 func (j *join) side(side int) string {

@@ -62,17 +62,6 @@ func Wire(f arrow.Field) arrow.DataType {
 	}
 }
 
-// FloatsAsText returns a wire type with text in the place of every float.
-func FloatsAsText(wire arrow.DataType) arrow.DataType {
-	switch {
-	case arrow.IsFloating(wire.ID()):
-		return arrow.BinaryTypes.String
-	case arrow.IsNested(wire.ID()):
-		return withChildren(wire, func(f arrow.Field) arrow.DataType { return FloatsAsText(f.Type) })
-	}
-	return wire
-}
-
 // plain strips the encodings and extensions that don't change what a type holds.
 func plain(dt arrow.DataType) arrow.DataType {
 	switch t := dt.(type) {
