@@ -64,3 +64,18 @@ func TestTheManualNamesEveryFlagAndOption(t *testing.T) {
 		}
 	}
 }
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	read := inCheckout(t)
+	pages, _ := filepath.Glob("docs/*.md")
+	for _, page := range append(pages, "README.md", "examples/README.md") {
+		if filepath.Dir(page) == "docs" && !strings.Contains(read("README.md"), "]("+filepath.ToSlash(page)+") |") {
+			t.Errorf("the README's table lacks %s", page)
+		}
+		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]+)?\)`).FindAllStringSubmatch(read(page), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+				t.Errorf("%s links to %s, which is missing", page, link[1])
+			}
+		}
+	}
+}
