@@ -134,8 +134,13 @@ func TestCountsBeyondTheCap(t *testing.T) {
 		t.Errorf("fetched %d of %d rows", remote.FetchedRows, local.FetchedRows)
 	}
 	for i := range remote.Columns {
-		if c := remote.Columns[i]; c.Pattern == "" || strings.HasPrefix(c.Pattern, "in a sample of ") {
+		c := remote.Columns[i]
+		if c.Pattern == "" || strings.HasPrefix(c.Pattern, "in a sample of ") {
 			local.Columns[i].Pattern = c.Pattern
+		}
+		// The cluster ranks gaps as doubles, and those of text not at all.
+		if c.LeftType != c.RightType || c.LeftType != "decimal(9,2)" && c.LeftType != "timestamp" {
+			local.Columns[i].LargestGap = c.LargestGap
 		}
 	}
 	wantSame(t, local, remote)
