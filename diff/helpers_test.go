@@ -31,7 +31,7 @@ func (c column) with(traits source.Traits) column { return column{traits.On(c.fi
 
 func (c column) array(t testing.TB) arrow.Array {
 	t.Helper()
-	arr, _, err := array.FromJSON(memory.DefaultAllocator, c.field.Type, strings.NewReader("["+c.cells+"]"), array.WithUseNumber())
+	arr, _, err := array.FromJSON(memory.DefaultAllocator, c.field.Type, strings.NewReader("["+c.cells+"]"))
 	if err != nil {
 		t.Fatalf("column %s: %v", c.field.Name, err)
 	}
