@@ -42,10 +42,12 @@ const (
 // An aligner keeps two streams in step. Its guesses decide only how much work
 // is left to the buckets: it pairs no rows without comparing their keys.
 type aligner struct {
-	feeds [2]chan *chunk
+	feeds [2]*queue
 	send  func(*task)
 
 	chunks [2]*chunk
+	// hashes are those of each chunk's keys, or empty until they are needed.
+	hashes [2][]uint64
 	// at is the next row of each chunk, and passed counts each side's rows before it.
 	at     [2]int
 	passed [2]int64
@@ -93,10 +95,10 @@ func (a *aligner) refill(side int) int {
 			a.task = nil
 		}
 		c.release()
-		a.chunks[side], a.at[side] = nil, 0
+		a.chunks[side], a.at[side], a.hashes[side] = nil, 0, a.hashes[side][:0]
 	}
 	if a.chunks[side] == nil {
-		if a.chunks[side] = <-a.feeds[side]; a.chunks[side] == nil {
+		if a.chunks[side] = a.feeds[side].take(); a.chunks[side] == nil {
 			return 0
 		}
 	}
@@ -164,7 +166,7 @@ func (a *aligner) search(left, right int) bool {
 	if a.misses > 4 && a.misses%32 != 0 {
 		return false
 	}
-	lefts, rights := a.chunks[rule.Left].hashed()[a.at[rule.Left]:], a.chunks[rule.Right].hashed()[a.at[rule.Right]:]
+	lefts, rights := a.hashed(rule.Left), a.hashed(rule.Right)
 	for window := 32; ; window *= 8 {
 		x, y := lefts[:min(window, left)], rights[:min(window, right)]
 		mask := uint64(1)<<bits.Len(uint(2*len(y))) - 1
@@ -192,7 +194,7 @@ func (a *aligner) search(left, right int) bool {
 func (a *aligner) giveUp(side, rows int) {
 	a.misses++
 	a.lost[side] += rows
-	hashes, other := a.chunks[side].hashed()[a.at[side]:], 1-side
+	hashes, other := a.hashed(side), 1-side
 	if a.landmarks[side] == nil || len(a.landmarks[side]) > mostLandmarks {
 		a.landmarks[side] = map[uint64]int64{}
 	}
@@ -218,28 +220,32 @@ func (a *aligner) catchUp(side, rows int) {
 	a.behind[side] -= int64(rows)
 }
 
-func (c *chunk) hashed() []uint64 {
-	if c.hashes != nil {
-		return c.hashes
+// hashed returns the hashes of the keys left in a side's chunk.
+func (a *aligner) hashed(side int) []uint64 {
+	if c := a.chunks[side]; len(a.hashes[side]) == 0 {
+		a.hashes[side] = append(a.hashes[side], make([]uint64, c.rows)...)
+		c.hash(a.hashes[side])
 	}
-	c.hashes = make([]uint64, c.rows)
+	return a.hashes[side][a.at[side]:]
+}
+
+func (c *chunk) hash(hashes []uint64) {
 	for k := range c.match {
 		v := &c.match[k]
 		if v.Width == 8 && v.Nulls == nil {
-			for i, h := range c.hashes {
-				c.hashes[i] = mix(h, binary.LittleEndian.Uint64(v.Data[8*i:]))
+			for i, h := range hashes {
+				hashes[i] = mix(h, binary.LittleEndian.Uint64(v.Data[8*i:]))
 			}
 			continue
 		}
-		for i, h := range c.hashes {
+		for i, h := range hashes {
 			if raw, _ := v.At(i); len(raw) == 8 {
-				c.hashes[i] = mix(h, binary.LittleEndian.Uint64(raw))
+				hashes[i] = mix(h, binary.LittleEndian.Uint64(raw))
 			} else {
-				c.hashes[i] = mix(h, xxh3.Hash(raw))
+				hashes[i] = mix(h, xxh3.Hash(raw))
 			}
 		}
 	}
-	return c.hashes
 }
 
 func mix(h, x uint64) uint64 {

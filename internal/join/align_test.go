@@ -16,16 +16,18 @@ import (
 func align(t *testing.T, sides [2][]uint64) (pairs, loose int) {
 	var a aligner
 	for side, keys := range sides {
-		a.feeds[side] = make(chan *chunk, len(keys))
-		for part := range slices.Chunk(keys, 4096+side) {
-			v := cell.Vector{Width: 8}
-			for _, key := range part {
-				v.Data = binary.LittleEndian.AppendUint64(v.Data, key)
+		a.feeds[side] = newQueue(0)
+		go func() {
+			for part := range slices.Chunk(keys, 4096+side) {
+				v := cell.Vector{Width: 8}
+				for _, key := range part {
+					v.Data = binary.LittleEndian.AppendUint64(v.Data, key)
+				}
+				c := &chunk{batch: array.NewRecordBatch(arrow.NewSchema(nil, nil), nil, 0), rows: len(part), match: []cell.Vector{v}}
+				a.feeds[side].put(c.retain())
 			}
-			c := &chunk{batch: array.NewRecordBatch(arrow.NewSchema(nil, nil), nil, 0), rows: len(part), match: []cell.Vector{v}}
-			a.feeds[side] <- c.retain()
-		}
-		close(a.feeds[side])
+			a.feeds[side].close()
+		}()
 	}
 	a.send = func(task *task) {
 		for _, r := range task.runs {

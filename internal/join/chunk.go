@@ -23,9 +23,7 @@ type chunk struct {
 	key, values []cell.Vector
 	// match is key in a form in which the two sides' equal bytes are equal keys.
 	match []cell.Vector
-	// hashes are those of match, made by the aligner if it needs them.
-	hashes []uint64
-	users  atomic.Int32
+	users atomic.Int32
 }
 
 func (c *chunk) retain() *chunk {
@@ -41,8 +39,21 @@ func (c *chunk) release() {
 	}
 }
 
+// size is the number of bytes in the chunk's cells.
+func (c *chunk) size() (bytes int64) {
+	for _, vectors := range [][]cell.Vector{c.key, c.values} {
+		for i := range vectors {
+			v := &vectors[i]
+			if bytes += int64(v.Width * c.rows); v.Width == 0 {
+				bytes += int64(v.Offsets[c.rows]-v.Offsets[0]) + 4*int64(c.rows)
+			}
+		}
+	}
+	return bytes
+}
+
 // feed reads one side into chunks, and returns its number of rows.
-func (j *joiner) feed(side int, r source.Reader, out chan<- *chunk) (rows int64, err error) {
+func (j *joiner) feed(side int, r source.Reader, out *queue) (rows int64, err error) {
 	for j.ctx.Err() == nil {
 		batch, err := r.Next()
 		if err == io.EOF { //nolint:errorlint // an error that wraps EOF is a read that ended early
@@ -63,7 +74,7 @@ func (j *joiner) feed(side int, r source.Reader, out chan<- *chunk) (rows int64,
 	return rows, nil
 }
 
-func (j *joiner) feedBatch(side int, batch arrow.RecordBatch, out chan<- *chunk) error {
+func (j *joiner) feedBatch(side int, batch arrow.RecordBatch, out *queue) error {
 	for i, column := range batch.Columns() {
 		if int64(column.Len()) != batch.NumRows() {
 			return fmt.Errorf("column %q has %d cells in a batch of %d rows", batch.ColumnName(i), column.Len(), batch.NumRows())
@@ -81,7 +92,7 @@ func (j *joiner) feedBatch(side int, batch arrow.RecordBatch, out chan<- *chunk)
 			part.Release()
 			return err
 		}
-		out <- c
+		out.put(c)
 	}
 	return nil
 }

@@ -134,11 +134,11 @@ func (j *joiner) guard(f func() error) {
 // pair streams both sides into the buckets, and returns their numbers of rows.
 func (j *joiner) pair(readers [2]source.Reader, held *buckets) (rows [2]int64) {
 	var running, busy sync.WaitGroup
-	var feeds [2]chan *chunk
+	var feeds [2]*queue
 	for side, r := range readers {
-		feeds[side] = make(chan *chunk, 2)
+		feeds[side] = newQueue(j.Memory / 16)
 		running.Go(func() {
-			defer close(feeds[side])
+			defer feeds[side].close()
 			j.guard(func() (err error) {
 				rows[side], err = j.feed(side, r, feeds[side])
 				return err
@@ -168,7 +168,7 @@ func (j *joiner) pair(readers [2]source.Reader, held *buckets) (rows [2]int64) {
 	j.guard(func() error { a.run(); return nil })
 	close(tasks)
 	for _, feed := range feeds {
-		for c := range feed {
+		for c := feed.take(); c != nil; c = feed.take() {
 			c.release()
 		}
 	}

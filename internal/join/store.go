@@ -66,6 +66,7 @@ func (s *store) spill(b int) error {
 type writer struct {
 	store   *store
 	filling []openPage
+	fetched byte
 }
 
 type openPage struct {
@@ -76,6 +77,22 @@ type openPage struct {
 func (w *writer) add(b int, kind byte, key, spelling, body []byte) {
 	page := w.room(b, mostHeader+len(key)+len(spelling)+len(body))
 	page.data = appendRecord(page.data, kind, key, spelling, body)
+}
+
+// cacheLine is the unit in which the processor fetches memory.
+const cacheLine = 64
+
+// prefetch reads where the buckets' next records will go. Reads that miss the
+// cache overlap, where writes would wait in turn.
+func (w *writer) prefetch(buckets []int) {
+	var sum byte
+	for _, b := range buckets {
+		data := w.filling[b].data
+		if ahead := data[len(data):cap(data)]; len(ahead) > 3*cacheLine {
+			sum += ahead[cacheLine] + ahead[2*cacheLine] + ahead[3*cacheLine]
+		}
+	}
+	w.fetched = sum
 }
 
 // copy adds a record in its stored form.

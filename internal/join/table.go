@@ -22,6 +22,7 @@ type table struct {
 	slots   []uint64
 	entries []entry
 	loaded  []byte
+	fetched byte
 }
 
 // A place is a page's position, and a record's offset in it.
@@ -47,6 +48,16 @@ func (t *table) read(at place, r *record) []byte {
 	return stored[:r.cut(stored)]
 }
 
+// prefetch reads a page into the cache at full speed. Walking its records would
+// wait for each, since only a record's header says where the next one is.
+func (t *table) prefetch(page []byte) {
+	var sum byte
+	for at := 0; at < len(page); at += cacheLine {
+		sum += page[at]
+	}
+	t.fetched = sum
+}
+
 // side is the side whose spelling stands for the key.
 func (e *entry) side() int {
 	if e.rows[rule.Left] > 0 {
@@ -65,6 +76,7 @@ func (w *worker) index(pages [][]byte, records int64) {
 
 	var r, known record
 	for p, page := range pages {
+		t.prefetch(page)
 		for offset := 0; offset < len(page); {
 			at := place{uint32(p), uint32(offset)}
 			offset += r.cut(page[offset:])

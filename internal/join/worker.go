@@ -95,6 +95,7 @@ func (h *hand) addRows(to *writer, kind byte, side int, c *chunk) {
 	for i := range h.rows {
 		buckets[i] = h.bucketOf(keys.row(i))
 	}
+	to.prefetch(buckets[:len(h.rows)])
 	for i := range h.rows {
 		to.add(buckets[i], kind, keys.row(i), spellings.row(i), h.stage.row(i))
 	}

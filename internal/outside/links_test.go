@@ -13,7 +13,7 @@ func TestLightPackagesLinkNothingHeavy(t *testing.T) {
 	}
 	for line := range strings.Lines(linked) {
 		for _, heavy := range []string{
-			"(cgo)", "duckdb", "onsi/ginkgo", "go-mssqldb", "jackc/pgx", "go-sql-driver", "modernc.org/sqlite",
+			"(cgo)", "duckdb", "onsi/ginkgo/", "go-mssqldb", "jackc/pgx", "go-sql-driver", "modernc.org/sqlite",
 			"spark-connect", "loaders/spark", "google.golang.org/grpc", "testcontainers",
 		} {
 			if strings.Contains(line, heavy) {

@@ -63,6 +63,9 @@ func (b *bench) compare(c benchCase) error {
 	if err != nil {
 		return err
 	}
+	if err := errors.Join(b.warm(c.left), b.warm(c.right)); err != nil {
+		return err
+	}
 	var ours, peers []measurement
 	for range b.runs {
 		m, err := b.runOurs(c)

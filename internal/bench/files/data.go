@@ -4,6 +4,8 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,6 +55,22 @@ func wide(rows int64) string {
 // longText has 16 KB of text in each row.
 func longText(rows int64) string {
 	return fmt.Sprintf("SELECT n AS id, n / 4 AS price, 'ok' AS status, repeat(sha256(CAST(n AS TEXT)), 256) AS body FROM range(%d) AS numbers(n)", rows)
+}
+
+// warm reads a file or folder, so that no program pays for a cold cache.
+func (b *bench) warm(f file) error {
+	return filepath.WalkDir(filepath.Join(b.dir, f.name), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		in, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer in.Close()
+		_, err = io.Copy(io.Discard, in)
+		return err
+	})
 }
 
 // make writes a file unless it is there, under another name until it is whole.
