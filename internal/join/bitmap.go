@@ -11,6 +11,7 @@ const (
 	pageBytes = 1 << pageShift / 8
 	// A bitmap gets a few pages on trust, and after that two bytes for each key.
 	trustedPages = 16
+	recentPages  = 1024
 )
 
 type bitPage [pageBytes / 8]uint64
@@ -20,6 +21,11 @@ type bitPage [pageBytes / 8]uint64
 type bitmap struct {
 	mu    sync.Mutex
 	pages map[int64]*bitPage
+	// recent spares the map for keys that come in no order.
+	recent [recentPages]struct {
+		number int64
+		page   *bitPage
+	}
 	count int64
 	limit int64
 }
@@ -32,8 +38,6 @@ func (b *bitmap) take(v *cell.Vector, i int, done []bool) (all bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	all = true
-	var page *bitPage
-	var number int64
 	for k := range done {
 		if done[k] {
 			continue
@@ -44,10 +48,11 @@ func (b *bitmap) take(v *cell.Vector, i int, done []bool) (all bool) {
 			continue
 		}
 		key := cell.Signed(raw)
-		if page == nil || key>>pageShift != number {
-			number = key >> pageShift
-			page = b.page(number)
+		recent := &b.recent[key>>pageShift&(recentPages-1)]
+		if recent.page == nil || recent.number != key>>pageShift {
+			recent.number, recent.page = key>>pageShift, b.page(key>>pageShift)
 		}
+		page := recent.page
 		word, bit := key&(1<<pageShift-1)>>6, uint64(1)<<(key&63)
 		if page == nil || page[word]&bit != 0 {
 			all = false

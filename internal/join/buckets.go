@@ -81,9 +81,9 @@ func (b *buckets) close() {
 	_ = b.file.Close() // nothing in it is needed any more
 }
 
-func (h *hand) bucketOf(key []byte) int {
-	return int(mix(uint64(h.of.level), xxh3.Hash(key)) >> h.of.shift)
-}
+func (h *hand) bucketOf(key []byte) int { return h.bucketAt(xxh3.Hash(key)) }
+
+func (h *hand) bucketAt(hash uint64) int { return int(mix(uint64(h.of.level), hash) >> h.of.shift) }
 
 // each shares the buckets among the hands, which must be idle.
 func (b *buckets) each(f func(h *hand, bucket int) error) {
@@ -114,7 +114,7 @@ func (b *buckets) relieve() {
 	if b.open.held.Load() > b.sweepAt {
 		b.sweepOpen()
 		if held := b.open.held.Load(); held > b.openLimit*3/4 {
-			b.each(func(_ *hand, bucket int) error { return b.open.spill(bucket) })
+			b.each(func(h *hand, bucket int) error { return b.open.spill(bucket, &h.outgoing) })
 		} else {
 			b.sweepAt = min(max(b.sweepAt, held*7/4), b.openLimit)
 		}
@@ -131,7 +131,7 @@ func (b *buckets) relieve() {
 		if oversized(bucket) {
 			h.sweep(&b.settled, bucket)
 		}
-		return b.settled.spill(bucket)
+		return b.settled.spill(bucket, &h.outgoing)
 	})
 }
 

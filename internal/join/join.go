@@ -3,9 +3,10 @@
 //
 // One goroutine walks both streams and finds the runs in which their keys
 // agree. Workers compare those runs a column at a time, and keep nothing of an
-// equal pair but its key. Rows that are out of step wait in buckets, chosen by
-// a hash of the key, which are swept for pairs as they fill and go to a
-// temporary file when that frees too little.
+// equal pair but its key. Rows that are out of step wait for their partner in
+// hash tables. When memory runs short they go to buckets, chosen by a hash of the
+// key, which are swept for pairs as they fill, and go to a temporary file when
+// that frees too little.
 //
 // Any later row can turn a pair into a duplicate key, so nothing is reported
 // until both streams have ended.
@@ -15,6 +16,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -81,14 +83,27 @@ func Run(ctx context.Context, readers [2]source.Reader, spec *Spec, sinks []Sink
 	if !spec.Multiset && len(spec.Key) == 1 && spec.Key[0].Rule.IntegerKey() && !j.spelled {
 		j.seen = newBitmap(spec.Memory / 16)
 	}
+	j.byBytes = !slices.ContainsFunc(spec.Values, func(c Column) bool { return !c.Rule.SameLayout })
+	j.openLobbies(int(min(int64(lobbiesEach*len(sinks)), max(spec.Memory>>20, 1))))
 	workers := make([]*worker, len(sinks))
 	for i, sink := range sinks {
-		workers[i] = &worker{joiner: j, sink: sink}
+		workers[i] = &worker{joiner: j, number: i, sink: sink}
 	}
 	held := newBuckets(workers, 0, spec.Memory)
 	defer held.close()
+	defer func() {
+		for i := range j.lobbies {
+			j.lobbies[i].close()
+		}
+	}()
 
 	rows := j.pair(readers, held)
+	for i := 0; i < len(j.lobbies) && ctx.Err() == nil; i++ {
+		held.hands[0].evict(&j.lobbies[i])
+		if held.crowded() {
+			held.relieve()
+		}
+	}
 	if ctx.Err() == nil {
 		held.finish()
 	}
@@ -115,8 +130,22 @@ type joiner struct {
 	ctx     context.Context
 	fail    func(error)
 	spelled bool
+	// byBytes says that rows with the same bytes are equal.
+	byBytes bool
+	// lobbies is nil if there is too little memory for them.
+	lobbies []lobby
+	evicted atomic.Int32
 	// seen holds integer keys of equal pairs, or is nil.
 	seen *bitmap
+}
+
+const lobbiesEach = 8
+
+func (j *joiner) openLobbies(n int) {
+	limit := min(j.Memory*2/5/int64(n), mostLobbyBytes)
+	for i := 0; i < n && limit >= 2*mostPage; i++ {
+		j.lobbies = append(j.lobbies, lobby{limit: limit})
+	}
 }
 
 // guard runs f, and makes its error or panic the join's.

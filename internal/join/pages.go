@@ -30,7 +30,7 @@ func (p *pagePool) get(size int) []byte {
 	if len(p.idle) == 0 {
 		var slab []byte
 		if p.made++; p.made > heapPages && size == mostPage {
-			slab = mapSlab()
+			slab = mapSlab(slabSize)
 		}
 		if slab == nil {
 			return make([]byte, 0, size)

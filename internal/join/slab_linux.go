@@ -4,8 +4,8 @@ import "syscall"
 
 // mapSlab returns memory outside the Go heap, or nil. There it can have huge
 // pages, does not double the garbage collector's target, and is given back at once.
-func mapSlab() []byte {
-	slab, err := syscall.Mmap(-1, 0, slabSize, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
+func mapSlab(size int) []byte {
+	slab, err := syscall.Mmap(-1, 0, size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
 	if err != nil {
 		return nil
 	}
@@ -13,4 +13,4 @@ func mapSlab() []byte {
 	return slab
 }
 
-func unmapSlab(slab []byte) { _ = syscall.Munmap(slab) } // fails only for what was not mapped
+func unmapSlab(slab []byte) { _ = syscall.Munmap(slab) } // fails only for nil

@@ -2,6 +2,6 @@
 
 package join
 
-func mapSlab() []byte { return nil }
+func mapSlab(int) []byte { return nil }
 
 func unmapSlab([]byte) {}

@@ -8,8 +8,8 @@ import (
 	"github.com/sourcecompare/sourcecompare/internal/cell"
 )
 
-// stageRows is few enough for the rows to stay in the processor's first cache.
-const stageRows = 128
+// stageRows is few enough for the rows to stay in the processor's cache.
+const stageRows = 1024
 
 // A stage holds the bytes of a few rows, one after the other.
 type stage struct {
@@ -69,6 +69,17 @@ func (s *stage) load(columns []cell.Vector, from, rows int) {
 				to := data[at : at+5]
 				to[0], next[i] = 5, at+5
 				binary.LittleEndian.PutUint32(to[1:], binary.LittleEndian.Uint32(cells[4*i:]))
+			}
+		case v.Width == 0:
+			offsets := v.Offsets[from : from+rows+1]
+			for i, at := range next {
+				if raw := v.Data[offsets[i]:offsets[i+1]]; v.Nulls != nil && v.Nulls[from+i] != 0 {
+					data[at], next[i] = 0, at+1
+				} else if len(raw) < 0x7f {
+					data[at], next[i] = byte(len(raw)+1), at+1+copy(data[at+1:], raw)
+				} else {
+					next[i] = len(cell.AppendFramed(data[:at], raw, true))
+				}
 			}
 		default:
 			for i, at := range next {

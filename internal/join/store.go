@@ -43,13 +43,17 @@ func (s *store) free(pages [][]byte) {
 	s.pages.put(pages)
 }
 
-// spill moves a bucket's pages to the file.
-func (s *store) spill(b int) error {
+// spill moves a bucket's pages to the file. It gathers them in the buffer first,
+// since the kernel takes one large write much faster than many small ones.
+func (s *store) spill(b int, buffer *[]byte) error {
 	bucket := &s.buckets[b]
 	// A bucket that is split is read back an extent at a time, so they stay small.
-	const pagesEach = 32
-	for from := 0; from < len(bucket.pages); from += pagesEach {
-		extent, err := s.file.Append(bucket.pages[from:min(from+pagesEach, len(bucket.pages))]...)
+	const extentPages = 32
+	for rest := bucket.pages; len(rest) > 0; {
+		for *buffer = (*buffer)[:0]; len(rest) > 0 && len(*buffer) < extentPages*s.pages.size; rest = rest[1:] {
+			*buffer = append(*buffer, rest[0]...)
+		}
+		extent, err := s.file.Append(*buffer)
 		if err != nil {
 			return err
 		}

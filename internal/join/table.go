@@ -72,7 +72,6 @@ func (w *worker) index(pages [][]byte, records int64) {
 	mask := uint64(1)<<bits.Len64(uint64(records+records/2)) - 1
 	t.pages, t.entries = pages, slices.Grow(t.entries[:0], int(records))
 	t.slots = append(t.slots[:0], make([]uint64, mask+1)...)
-	byBytes := !slices.ContainsFunc(w.Values, func(c Column) bool { return !c.Rule.SameLayout })
 
 	var r, known record
 	for p, page := range pages {
@@ -93,7 +92,7 @@ func (w *worker) index(pages [][]byte, records int64) {
 				}
 				e := &t.entries[uint32(slot)-1]
 				if t.read(e.at[e.side()], &known); bytes.Equal(known.key, r.key) {
-					e.same = byBytes && known.kind+r.kind == leftRow+rightRow && bytes.Equal(known.body, r.body)
+					e.same = w.byBytes && known.kind+r.kind == leftRow+rightRow && bytes.Equal(known.body, r.body)
 					t.merge(e, &r, at)
 					break
 				}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/sourcecompare/sourcecompare/internal/cell"
 	"github.com/sourcecompare/sourcecompare/internal/rule"
 )
@@ -11,15 +13,19 @@ import (
 // A worker is one goroutine's counts and reusable buffers.
 type worker struct {
 	*joiner
+	number int
 	sink   Sink
 	counts Counts
 
-	key, body []byte
-	sides     [2]cell.Value
-	table     table
+	key, body, outgoing []byte
+	sides               [2]cell.Value
+	table               table
 	// rows are positions in a chunk, whose bodies are in stage.
 	rows                   []int
 	stage, keys, spellings stage
+	hashes                 [stageRows]uint64
+	// visitors lists the staged rows of each lobby.
+	visitors [][]int
 
 	// For the pairs of one block: whether each is dealt with, whether each cell
 	// of a column differs, and the columns that have such a cell.
@@ -63,16 +69,47 @@ func (h *hand) do(t *task) {
 					h.rows = append(h.rows, row)
 				}
 				h.stage.load(c.values, from, len(h.rows))
-				h.addRows(&h.open, byte(side), side, c)
+				h.stageKeys(side, c)
+				h.holdRows(side, c)
 			}
 		}
 	}
 }
 
-// addRows writes a record for each of h.rows, whose bodies are staged. Keys,
-// hashes and copies each take a pass of their own: a hash of bytes just written
-// would wait for all earlier writes, and those to the buckets miss the cache.
-func (h *hand) addRows(to *writer, kind byte, side int, c *chunk) {
+// holdRows takes the staged rows, which follow one another, to the lobbies.
+func (h *hand) holdRows(side int, c *chunk) {
+	if h.lobbies == nil || h.evicted.Load() == int32(len(h.lobbies)) {
+		h.addRows(&h.open, byte(side))
+		return
+	}
+	h.done = h.done[:0]
+	h.visitors = slices.Grow(h.visitors[:0], len(h.lobbies))[:len(h.lobbies)]
+	for i := range h.rows {
+		l := (h.hashes[i] >> 32) * uint64(len(h.lobbies)) >> 32
+		h.visitors[l], h.done = append(h.visitors[l], i), append(h.done, true)
+	}
+	// Each worker starts at another lobby, and leaves the busy ones for last.
+	for _, wait := range []bool{false, true} {
+		for turn := range h.lobbies {
+			l := (turn + lobbiesEach*h.number) % len(h.lobbies)
+			if len(h.visitors[l]) > 0 && h.visit(&h.lobbies[l], side, h.visitors[l], wait) {
+				h.visitors[l] = h.visitors[l][:0]
+			}
+		}
+	}
+	if h.seen == nil || h.seen.take(&c.key[0], h.rows[0], h.done) {
+		return
+	}
+	for i, done := range h.done {
+		if !done {
+			h.settled.add(h.bucketOf(h.keys.row(i)), equalPair, h.keys.row(i), nil, nil)
+		}
+	}
+}
+
+// stageKeys stages the keys of h.rows, and hashes them. That takes a pass of its
+// own: reading bytes just written would wait for all earlier writes.
+func (h *hand) stageKeys(side int, c *chunk) {
 	keys, spellings := &h.keys, &h.spellings
 	keys.data, spellings.data = keys.data[:0], spellings.data[:0]
 	for i, row := range h.rows {
@@ -91,13 +128,20 @@ func (h *hand) addRows(to *writer, kind byte, side int, c *chunk) {
 		keys.end(i)
 		spellings.end(i)
 	}
+	for i := range h.rows {
+		h.hashes[i] = xxh3.Hash(keys.row(i))
+	}
+}
+
+// addRows writes a record for each staged row.
+func (h *hand) addRows(to *writer, kind byte) {
 	var buckets [stageRows]int
 	for i := range h.rows {
-		buckets[i] = h.bucketOf(keys.row(i))
+		buckets[i] = h.bucketAt(h.hashes[i])
 	}
 	to.prefetch(buckets[:len(h.rows)])
 	for i := range h.rows {
-		to.add(buckets[i], kind, keys.row(i), spellings.row(i), h.stage.row(i))
+		to.add(buckets[i], kind, h.keys.row(i), h.spellings.row(i), h.stage.row(i))
 	}
 }
 
@@ -132,7 +176,8 @@ func (h *hand) addPairs(kind byte, chunks [2]*chunk, i, j int) {
 			h.stage.end(len(h.rows))
 			h.rows = append(h.rows, i+k)
 		}
-		h.addRows(&h.settled, kind, rule.Left, chunks[rule.Left])
+		h.stageKeys(rule.Left, chunks[rule.Left])
+		h.addRows(&h.settled, kind)
 	}
 }
 
