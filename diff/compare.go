@@ -17,8 +17,8 @@ import (
 // the batches on their way.
 const (
 	sourceShare  = 20 // for each side
-	joinShare    = 55
-	listingShare = 10
+	joinShare    = 45
+	listingShare = 8
 )
 
 func (o *Options) share(percent int64) int64 { return max(o.MemoryLimit/100*percent, 1) }

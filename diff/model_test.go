@@ -218,7 +218,7 @@ func TestAgainstANaiveModel(t *testing.T) {
 
 			// Neither order, batch size nor a limit that forces spilling changes anything.
 			layouts[0].batchRows, layouts[1].batchRows = randomLayout(r).batchRows, randomLayout(r).batchRows
-			opts.MemoryLimit = []int64{0, 20 << 10, 200 << 10, 1200 << 10}[r.IntN(4)]
+			opts.MemoryLimit = []int64{0, 20 << 10, 200 << 10, 1500 << 10}[r.IntN(4)]
 			again := compare([2][]row{reordered(r, sides[0]), reordered(r, sides[1])})
 			if !reflect.DeepEqual(first.Columns, again.Columns) || !reflect.DeepEqual(first.Samples, again.Samples) {
 				t.Errorf("the summary changed from\n%+v to\n%+v", first.Columns, again.Columns)

@@ -191,7 +191,9 @@ func (h heapLimit) set(bytes int64) {
 	if bytes == 0 {
 		bytes = h.byDefault
 	}
-	debug.SetMemoryLimit(min(h.before, max(bytes, leastHeapLimit)))
+	// The rest is for the program's code, and for what the join and the query
+	// engine hold outside the heap.
+	debug.SetMemoryLimit(min(h.before, max(bytes/100*55, leastHeapLimit)))
 }
 
 func (h heapLimit) restore() { debug.SetMemoryLimit(h.before) }

@@ -37,24 +37,16 @@ func (s *Spill) reserve(size int64) (file *os.File, at int64, err error) {
 	return s.file, s.size - size, nil
 }
 
-// Append writes the parts one after the other, and returns where they are.
-func (s *Spill) Append(parts ...[]byte) (Extent, error) {
-	var size int64
-	for _, part := range parts {
-		size += int64(len(part))
-	}
-	file, at, err := s.reserve(size)
+// Append writes b, and returns where it is.
+func (s *Spill) Append(b []byte) (Extent, error) {
+	file, at, err := s.reserve(int64(len(b)))
 	if err != nil {
 		return Extent{}, err
 	}
-	extent := Extent{at, size}
-	for _, part := range parts {
-		if _, err := file.WriteAt(part, at); err != nil {
-			return Extent{}, Explain(s.Dir, err)
-		}
-		at += int64(len(part))
+	if _, err := file.WriteAt(b, at); err != nil {
+		return Extent{}, Explain(s.Dir, err)
 	}
-	return extent, nil
+	return Extent{at, int64(len(b))}, nil
 }
 
 // Read fills dst with bytes that were appended.
