@@ -33,7 +33,6 @@ type buckets struct {
 	*joiner
 	open, settled store
 	pages         pagePool
-	file          tempfile.Spill
 	hands         []*hand
 
 	level, shift, sweeps int
@@ -49,6 +48,8 @@ type hand struct {
 	*worker
 	of            *buckets
 	open, settled writer
+	// Each hand has a file of its own, since writes to one file take turns.
+	file tempfile.Spill
 }
 
 func newBuckets(workers []*worker, level int, memory int64) *buckets {
@@ -62,13 +63,12 @@ func newBuckets(workers []*worker, level int, memory int64) *buckets {
 		joinLimit: max(memory/int64(4*len(workers)), 32*leastPage),
 	}
 	b.pages.size = int(min(max(filling/int64(count), leastPage), mostPage))
-	b.file.Dir = b.TempDir
 	for _, s := range []*store{&b.open, &b.settled} {
-		s.pages, s.file, s.buckets = &b.pages, &b.file, make([]bucket, count)
+		s.pages, s.buckets = &b.pages, make([]bucket, count)
 	}
 	for _, w := range workers {
 		b.hands = append(b.hands, &hand{
-			worker: w, of: b,
+			worker: w, of: b, file: tempfile.Spill{Dir: b.TempDir},
 			open:    writer{store: &b.open, filling: make([]openPage, count)},
 			settled: writer{store: &b.settled, filling: make([]openPage, count)},
 		})
@@ -78,7 +78,9 @@ func newBuckets(workers []*worker, level int, memory int64) *buckets {
 
 func (b *buckets) close() {
 	b.pages.close()
-	_ = b.file.Close() // nothing in it is needed any more
+	for _, h := range b.hands {
+		_ = h.file.Close() // nothing in it is needed any more
+	}
 }
 
 func (h *hand) bucketOf(key []byte) int { return h.bucketAt(xxh3.Hash(key)) }
@@ -114,7 +116,7 @@ func (b *buckets) relieve() {
 	if b.open.held.Load() > b.sweepAt {
 		b.sweepOpen()
 		if held := b.open.held.Load(); held > b.openLimit*3/4 {
-			b.each(func(h *hand, bucket int) error { return b.open.spill(bucket, &h.outgoing) })
+			b.each(func(h *hand, bucket int) error { return b.open.spill(bucket, &h.file, &h.outgoing) })
 		} else {
 			b.sweepAt = min(max(b.sweepAt, held*7/4), b.openLimit)
 		}
@@ -122,7 +124,7 @@ func (b *buckets) relieve() {
 	if b.settled.held.Load() <= b.settledLimit {
 		return
 	}
-	if b.settledLimit < b.spare && b.file.Open() != nil {
+	if b.settledLimit < b.spare && b.hands[0].file.Open() != nil {
 		b.settledLimit = b.spare
 		return
 	}
@@ -131,7 +133,7 @@ func (b *buckets) relieve() {
 		if oversized(bucket) {
 			h.sweep(&b.settled, bucket)
 		}
-		return b.settled.spill(bucket, &h.outgoing)
+		return b.settled.spill(bucket, &h.file, &h.outgoing)
 	})
 }
 
@@ -184,7 +186,7 @@ func (h *hand) finish(bucket int) error {
 	loaded := h.table.buffer(inFile.bytes)
 	for _, extent := range extents {
 		page := loaded[:extent.Size]
-		if err := h.of.file.Read(page, extent.At); err != nil {
+		if err := extent.file.Read(page, extent.At); err != nil {
 			return err
 		}
 		pages, loaded = append(pages, page), loaded[extent.Size:]
@@ -194,7 +196,7 @@ func (h *hand) finish(bucket int) error {
 }
 
 // split spreads a bucket that is too large to join over buckets of its own.
-func (h *hand) split(pages [][]byte, extents []tempfile.Extent) error {
+func (h *hand) split(pages [][]byte, extents []extent) error {
 	finer := newBuckets([]*worker{h.worker}, h.of.level+1, h.of.joinLimit)
 	finer.joinLimit = h.of.joinLimit
 	defer finer.close()
@@ -218,7 +220,7 @@ func (h *hand) split(pages [][]byte, extents []tempfile.Extent) error {
 	}
 	for _, extent := range extents {
 		page := h.table.buffer(extent.Size)
-		if err := h.of.file.Read(page, extent.At); err != nil {
+		if err := extent.file.Read(page, extent.At); err != nil {
 			return err
 		}
 		spread(page)

@@ -7,10 +7,9 @@ import (
 	"github.com/sourcecompare/sourcecompare/internal/tempfile"
 )
 
-// A store holds records by bucket, in pages of memory and in a temporary file.
+// A store holds records by bucket, in pages of memory and in temporary files.
 type store struct {
 	pages   *pagePool
-	file    *tempfile.Spill
 	buckets []bucket
 	// held is the capacity of the pages in use.
 	held atomic.Int64
@@ -19,9 +18,15 @@ type store struct {
 type bucket struct {
 	mu      sync.Mutex
 	pages   [][]byte
-	extents []tempfile.Extent
+	extents []extent
 	// inMemory counts what is in pages, and inFile what is in extents.
 	inMemory, inFile amount
+}
+
+// An extent is a run of whole records in a hand's file.
+type extent struct {
+	file *tempfile.Spill
+	tempfile.Extent
 }
 
 type amount struct{ bytes, records int64 }
@@ -43,9 +48,9 @@ func (s *store) free(pages [][]byte) {
 	s.pages.put(pages)
 }
 
-// spill moves a bucket's pages to the file. It gathers them in the buffer first,
+// spill moves a bucket's pages to a file. It gathers them in the buffer first,
 // since the kernel takes one large write much faster than many small ones.
-func (s *store) spill(b int, buffer *[]byte) error {
+func (s *store) spill(b int, file *tempfile.Spill, buffer *[]byte) error {
 	bucket := &s.buckets[b]
 	// A bucket that is split is read back an extent at a time, so they stay small.
 	const extentPages = 32
@@ -53,11 +58,11 @@ func (s *store) spill(b int, buffer *[]byte) error {
 		for *buffer = (*buffer)[:0]; len(rest) > 0 && len(*buffer) < extentPages*s.pages.size; rest = rest[1:] {
 			*buffer = append(*buffer, rest[0]...)
 		}
-		extent, err := s.file.Append(*buffer)
+		written, err := file.Append(*buffer)
 		if err != nil {
 			return err
 		}
-		bucket.extents = append(bucket.extents, extent)
+		bucket.extents = append(bucket.extents, extent{file, written})
 	}
 	pages, size := s.detach(b)
 	bucket.inFile = bucket.inFile.plus(size)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/sourcecompare/sourcecompare/internal/cell"
 	"github.com/sourcecompare/sourcecompare/internal/rule"
 )
 
@@ -69,33 +68,85 @@ func (e *entry) side() int {
 // index fills the worker's table from pages that hold the given number of records.
 func (w *worker) index(pages [][]byte, records int64) {
 	t := &w.table
-	mask := uint64(1)<<bits.Len64(uint64(records+records/2)) - 1
 	t.pages, t.entries = pages, slices.Grow(t.entries[:0], int(records))
-	t.slots = append(t.slots[:0], make([]uint64, mask+1)...)
+	t.slots = append(t.slots[:0], make([]uint64, 1<<bits.Len64(uint64(records+records/2)))...)
 
-	var r, known record
+	var batch [indexBatch]arrival
+	var r record
+	n := 0
 	for p, page := range pages {
 		t.prefetch(page)
 		for offset := 0; offset < len(page); {
 			at := place{uint32(p), uint32(offset)}
 			offset += r.cut(page[offset:])
-			hash := xxh3.Hash(r.key)
-			for i := hash & mask; ; i = (i + 1) & mask {
-				slot := t.slots[i]
-				if slot == 0 {
-					t.entries = append(t.entries, entry{rows: r.rows(), at: [2]place{at, at}})
-					t.slots[i] = hash>>32<<32 | uint64(len(t.entries))
-					break
-				}
-				if slot>>32 != hash>>32 {
-					continue
-				}
-				e := &t.entries[uint32(slot)-1]
-				if t.read(e.at[e.side()], &known); bytes.Equal(known.key, r.key) {
-					e.same = w.byBytes && known.kind+r.kind == leftRow+rightRow && bytes.Equal(known.body, r.body)
-					t.merge(e, &r, at)
-					break
-				}
+			batch[n] = arrival{at, xxh3.Hash(r.key)}
+			if n++; n == indexBatch {
+				t.insert(batch[:], w.byBytes)
+				n = 0
+			}
+		}
+	}
+	t.insert(batch[:n], w.byBytes)
+}
+
+// Records are indexed in batches, so that their cache misses overlap.
+const indexBatch = 64
+
+type arrival struct {
+	at   place
+	hash uint64
+}
+
+// find returns the position of the first slot, from the given one on, that is
+// empty or has the hash.
+func (t *table) find(from, hash uint64) uint64 {
+	for mask := uint64(len(t.slots) - 1); ; from++ {
+		if slot := t.slots[from&mask]; slot == 0 || slot>>32 == hash>>32 {
+			return from & mask
+		}
+	}
+}
+
+// prefetchKnown reads the slots of a batch, then their entries, then their records.
+func (t *table) prefetchKnown(batch []arrival) {
+	var sum byte
+	for _, a := range batch {
+		sum += byte(t.slots[a.hash&uint64(len(t.slots)-1)])
+	}
+	var numbers [indexBatch]uint32
+	n := 0
+	for _, a := range batch {
+		if numbers[n] = uint32(t.slots[t.find(a.hash, a.hash)]); numbers[n] != 0 {
+			n++
+		}
+	}
+	var places [indexBatch]place
+	for i, number := range numbers[:n] {
+		places[i] = t.entries[number-1].at[rule.Left]
+	}
+	for _, at := range places[:n] {
+		stored := t.pages[at.page][at.offset:]
+		sum += stored[0] + stored[min(cacheLine, len(stored)-1)] + stored[min(cacheLine*3/2, len(stored)-1)]
+	}
+	t.fetched = sum
+}
+
+func (t *table) insert(batch []arrival, byBytes bool) {
+	t.prefetchKnown(batch)
+	var r, known record
+	for _, a := range batch {
+		t.read(a.at, &r)
+		for i := t.find(a.hash, a.hash); ; i = t.find(i+1, a.hash) {
+			if t.slots[i] == 0 {
+				t.entries = append(t.entries, entry{rows: r.rows(), at: [2]place{a.at, a.at}})
+				t.slots[i] = a.hash>>32<<32 | uint64(len(t.entries))
+				break
+			}
+			e := &t.entries[uint32(t.slots[i])-1]
+			if t.read(e.at[e.side()], &known); bytes.Equal(known.key, r.key) {
+				e.same = byBytes && known.kind+r.kind == leftRow+rightRow && bytes.Equal(known.body, r.body)
+				t.merge(e, &r, a.at)
+				break
 			}
 		}
 	}
@@ -116,111 +167,4 @@ func (t *table) merge(e *entry, r *record, at place) {
 		}
 		e.rows[side] += rows
 	}
-}
-
-// settle sets r to the record of a key that each side has once: an equal or a
-// changed pair.
-func (w *worker) settle(e *entry, r *record) {
-	if w.table.read(e.at[rule.Left], r); r.kind != leftRow {
-		return
-	}
-	if !e.same {
-		var right record
-		if w.table.read(e.at[rule.Right], &right); w.compareRows(r, &right) {
-			r.kind, r.body = changedPair, w.body
-			return
-		}
-	}
-	r.kind, r.body = equalPair, nil
-}
-
-// cancel counts the rows of a multiset that both sides have, and leaves the rest.
-func (w *worker) cancel(e *entry) (left bool) {
-	both := min(e.rows[rule.Left], e.rows[rule.Right])
-	w.counts.Matched += both
-	e.rows[rule.Left] -= both
-	e.rows[rule.Right] -= both
-	return e.rows != [2]int64{}
-}
-
-// sweep replaces a bucket's records in memory by one for each key, and returns
-// how many of those are still open.
-func (h *hand) sweep(from *store, bucket int) (open int64) {
-	pages, size := from.detach(bucket)
-	h.index(pages, size.records)
-	var r record
-	for i := range h.table.entries {
-		e := &h.table.entries[i]
-		if h.Multiset && !h.cancel(e) {
-			continue
-		}
-		if e.rows == [2]int64{1, 1} {
-			h.settle(e, &r)
-			h.settled.add(bucket, r.kind, r.key, r.spelling, r.body)
-			continue
-		}
-		stored, total := h.table.read(e.at[e.side()], &r), e.rows[rule.Left]+e.rows[rule.Right]
-		if total == 1 && r.kind != tally {
-			h.open.copy(bucket, stored)
-			open++
-			continue
-		}
-		if h.body = appendTally(h.body[:0], e.rows); h.Multiset {
-			h.open.add(bucket, tally, r.key, r.spelling, h.body)
-			open++
-		} else {
-			h.settled.add(bucket, tally, r.key, r.spelling, h.body)
-		}
-	}
-	h.table.pages = nil
-	from.free(pages)
-	return open
-}
-
-// report counts every key of the table, and tells the sink of those that differ.
-func (w *worker) report() (err error) {
-	var r record
-	for i := 0; i < len(w.table.entries) && err == nil; i++ {
-		e := &w.table.entries[i]
-		if w.Multiset && !w.cancel(e) {
-			continue
-		}
-		side := e.side()
-		w.table.read(e.at[side], &r)
-		if w.inBitmap(r.key) {
-			e.rows[rule.Left]++
-			e.rows[rule.Right]++
-			w.counts.Matched--
-		}
-		found := Finding{Key: r.key, Spelling: r.spelling, Side: side}
-		switch {
-		case w.Multiset, e.rows[rule.Left]+e.rows[rule.Right] == 1:
-			if !w.Multiset {
-				found.Body = r.body
-			}
-			w.counts.Only[side] += e.rows[side]
-			err = w.sink.OneSided(found, e.rows[side])
-		case e.rows == [2]int64{1, 1}:
-			w.counts.Matched++
-			if w.settle(e, &r); r.kind == changedPair {
-				w.counts.Different++
-				found.Body = r.body
-				err = w.sink.Changed(found)
-			}
-		default:
-			w.counts.Duplicates++
-			err = w.sink.Duplicate(found, e.rows)
-		}
-	}
-	w.table.pages = nil
-	return err
-}
-
-func (w *worker) inBitmap(key []byte) bool {
-	if w.seen == nil || w.seen.count == 0 {
-		return false
-	}
-	raw, present, _ := w.Key[0].Rule.CutKey(w.key[:0], key)
-	w.key = raw
-	return present && w.seen.has(cell.Signed(raw))
 }
