@@ -20,7 +20,7 @@ const (
 	firstSweep = 48 << 20
 	// mostSettled is the size at which settled records go to the file even with
 	// memory to spare: they are read only once, at the end.
-	mostSettled = 128 << 20
+	mostSettled = 96 << 20
 	// A sweep is worth its time if it frees this share of the rows.
 	worthSweeping = 0.35
 	scoutEvery    = 64
