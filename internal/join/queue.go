@@ -10,7 +10,7 @@ import (
 // that one side's burst does not stop the other side.
 const (
 	mostQueued      = 64
-	mostQueuedBytes = 24 << 20
+	mostQueuedBytes = 16 << 20
 )
 
 // A queue holds the chunks that a side has read ahead.
