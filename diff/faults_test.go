@@ -104,3 +104,13 @@ func TestTemporaryFiles(t *testing.T) {
 		t.Errorf("with memory to spare: got %d left-only rows", r.LeftOnly)
 	}
 }
+
+func TestAnErrorNamesItsSideOnce(t *testing.T) {
+	fails := scripted{open: new(atomic.Int32), next: func(context.Context) (arrow.RecordBatch, error) { return nil, errors.New("scripted: lost") }}
+	for name, want := range map[string]string{"scripted": "scripted: lost", "ledger": "ledger: scripted: lost"} {
+		_, err := diff.Compare(context.Background(), fails, tableOf(t, ints("id", `1`)), diff.Options{LeftName: name})
+		if fmt.Sprint(err) != want {
+			t.Errorf("got %q, want %q", err, want)
+		}
+	}
+}

@@ -152,13 +152,24 @@ func (s *sides) close() {
 	s.abort(nil)
 }
 
-// blame says which side an error is from.
-func (s *sides) blame(side int, err error) error { return fmt.Errorf("%s: %w", s.names[side], err) }
+// label says which side a message is from, unless the side is named after its
+// source and the message starts with that name.
+func (s *sides) label(side int, message string) string {
+	name := s.names[side]
+	if rest, ok := strings.CutPrefix(message, name); ok && name == s.sources[side].String() && strings.IndexAny(rest, ": ") == 0 {
+		return ""
+	}
+	return name + ": "
+}
+
+func (s *sides) blame(side int, err error) error {
+	return fmt.Errorf("%s%w", s.label(side, err.Error()), err)
+}
 
 func (s *sides) warn(side int, message string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.warned[side] = append(s.warned[side], s.names[side]+": "+message)
+	s.warned[side] = append(s.warned[side], s.label(side, message)+message)
 }
 
 // warnings are sorted, since sources that read in parallel give them in any order.
