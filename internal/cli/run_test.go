@@ -173,10 +173,10 @@ func TestRunBoundsTheHeap(t *testing.T) {
 	g, before := NewWithT(t), debug.SetMemoryLimit(-1)
 	var byConfig, byFlag limitWatcher
 	Execute(t.Context(), []string{"run", "c.json"}, &byConfig, io.Discard)
-	Execute(t.Context(), []string{"run", "c.json", "--memory-limit", "256MiB"}, &byFlag, io.Discard)
+	Execute(t.Context(), []string{"run", "c.json", "--memory-limit", "400MiB"}, &byFlag, io.Discard)
 
-	g.Expect(byConfig[:2]).To(Equal(limitWatcher{200 << 20, 300 << 20}))
-	g.Expect(byFlag[:2]).To(Equal(limitWatcher{256 << 20, 256 << 20}))
+	g.Expect(byConfig[:2]).To(Equal(limitWatcher{110 << 20, 165 << 20}))
+	g.Expect(byFlag[:2]).To(Equal(limitWatcher{220 << 20, 220 << 20}))
 	g.Expect(debug.SetMemoryLimit(-1)).To(Equal(before))
 }
 
