@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/sourcecompare/sourcecompare/diff"
 )
 
@@ -194,13 +196,7 @@ func lastRunes(text string, n int) string {
 }
 
 // count writes a number of things with thousands separators.
-func count(n int64) string {
-	digits := strconv.FormatInt(n, 10)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func count(n int64) string { return humanize.Comma(n) }
 
 // plural writes "1 row" or "2 rows".
 func plural[N int | int64](n N, noun string) string {

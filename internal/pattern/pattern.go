@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/sourcecompare/sourcecompare/internal/cell"
 	"github.com/sourcecompare/sourcecompare/internal/rule"
 )
@@ -173,11 +175,11 @@ func (s *Summary) Describe(names [2]string, sensitive bool) string {
 				shown[side] = strconv.Quote(shown[side])
 			}
 		}
-		return fmt.Sprintf("%s -> %s (%s rows)", shown[rule.Left], shown[rule.Right], grouped(n))
+		return fmt.Sprintf("%s -> %s (%s rows)", shown[rule.Left], shown[rule.Right], humanize.Comma(n))
 	}
 	for side, name := range names {
 		if s.null[side] > 1 && s.null[side] > s.Differences/2 {
-			return fmt.Sprintf("mostly NULL in %s (%s rows)", name, grouped(s.null[side]))
+			return fmt.Sprintf("mostly NULL in %s (%s rows)", name, humanize.Comma(s.null[side]))
 		}
 	}
 	return ""
@@ -198,13 +200,4 @@ func (s *Summary) commonest() (change string, n int64) {
 		}
 	}
 	return change, n
-}
-
-// grouped writes a count with commas.
-func grouped(n int64) string {
-	text := strconv.FormatInt(n, 10)
-	for at := len(text) - 3; at > 0; at -= 3 {
-		text = text[:at] + "," + text[at:]
-	}
-	return text
 }

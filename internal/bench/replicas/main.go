@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/sourcecompare/sourcecompare/diff"
 	"github.com/sourcecompare/sourcecompare/internal/replicatest"
 	"github.com/sourcecompare/sourcecompare/internal/testserver"
@@ -60,7 +62,7 @@ func main() {
 				h.Fatalf("%v found %d differences, not %d", c, found, want)
 			}
 		}
-		fmt.Printf("| %s | `%s` | `%s` | %s | %.2f | %.1f s | %.1f s |\n", c.right, c.method, c.strategy, grouped(fetched), float64(moved)/1e6, took[0].Seconds(), took[1].Seconds())
+		fmt.Printf("| %s | `%s` | `%s` | %s | %.2f | %.1f s | %.1f s |\n", c.right, c.method, c.strategy, humanize.Comma(fetched), float64(moved)/1e6, took[0].Seconds(), took[1].Seconds())
 	}
 }
 
@@ -90,13 +92,6 @@ func through(h *harness, l *link, db *testserver.Database) source.Source {
 	relayed := *db
 	relayed.URL = strings.Replace(db.URL, db.Addr, l.Addr().String(), 1)
 	return replicatest.On(&relayed, "orders")
-}
-
-func grouped(n int64) string {
-	if n < 1000 {
-		return fmt.Sprint(n)
-	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
 }
 
 // A harness is as much of a test as the test servers need.
